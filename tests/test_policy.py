@@ -84,6 +84,27 @@ def test_a_forced_answer_is_read_whole(forced, answer):
     assert solve("Hm.", forced=forced).answer == answer
 
 
+@pytest.mark.parametrize("forced", ["(1)}", "(1)}$.", "(1)}.\n", "(1)\n", "(1)"])
+def test_a_forced_answer_closes_its_formula(forced):
+    state = solve("Hm.", forced=forced)
+    assert state.solution.rstrip(".").endswith("The answer is $\\boxed{(1)}$")
+
+
+@pytest.mark.parametrize("style", list(STYLES))
+@pytest.mark.parametrize("limit", range(13, 25))
+def test_a_box_that_the_token_limit_falls_inside_is_finished(style, limit):
+    state = solve("It is \\boxed{\\frac{1}{2}} in all.", style=style, max_rollout_tokens=limit)
+    assert state.solution == "It is \\boxed{\\frac{1}{2}}"
+    assert (state.answer, state.is_forced) == ("\\frac{1}{2}", False)
+
+
+def test_a_box_that_runs_on_past_the_token_limit_is_given_up():
+    endless = "It is \\boxed{" + "".join(f"{n}," for n in range(99))
+    state = solve(endless, max_rollout_tokens=20)
+    assert state.steps[0].text == endless[:20]
+    assert (state.answer, state.is_forced) == ("9", True)
+
+
 def test_a_prompt_that_fills_the_context_is_refused():
     with pytest.raises(ContextOverflow, match="--ctx"):
         solve("", ctx=100)

@@ -1,5 +1,6 @@
 """Steps written by a language model. Every solution ends in an answer, forced if need be."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.repair import mend
 from mcts_cpu.policy.state import Prompt, Repair, State, Step
 from mcts_cpu.policy.styles import ANSWER_OPENING, STYLES, few_shot_prompt
-from mcts_cpu.scoring import last_box
+from mcts_cpu.scoring import ends_inside_box, last_box
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
@@ -90,6 +91,8 @@ class ModelPolicy:
             reply = replace(reply, tokens=tokens, text=self._vocabulary.decode(tokens))
             if not is_whole:
                 reply = yield from self._write_on(state, draw, reply)
+        if reply.reason == "length" and ends_inside_box(reply.text):
+            reply = yield from self._close_box(state, draw, reply)
         step = Step(
             text=reply.text,
             tokens=reply.tokens,
@@ -111,15 +114,36 @@ class ModelPolicy:
         room = self._room(state) - len(begun.tokens)
         if room <= 0:
             return replace(begun, reason="length")
-        style, earlier = self._style, state.solution + begun.text
+        style, earlier = self._style, state.solution
+
+        def is_over(step: str) -> bool:
+            return style.ends_step(step) or style.is_looping(earlier + step)
+
+        return (yield from self._extend(state, draw, begun, room, is_over))
+
+    def _close_box(self, state: State, draw: int | None, cut: Continuation) -> Task[Continuation]:
+        """Let the model finish an answer that the token limit fell inside, if it does so soon."""
+        most = self._style.answer_tokens
+        whole = yield from self._extend(
+            state, draw, cut, most, lambda step: not ends_inside_box(step)
+        )
+        return whole if whole.reason == "stop" and last_box(whole.text) else cut
+
+    def _extend(
+        self,
+        state: State,
+        draw: int | None,
+        begun: Continuation,
+        max_tokens: int,
+        is_over: Callable[[str], bool],
+    ) -> Task[Continuation]:
+        """`begun` and what the model adds to it. `is_over` is shown the two together."""
         reply = yield Generate(
             tokens=state.token_path(begun.tokens),
-            max_tokens=room,
+            max_tokens=max_tokens,
             meter=state.prompt.meter,
             sampling=self._sampling(state, draw, begun.text),
-            stop=lambda text: (
-                style.ends_step(begun.text + text) or style.is_looping(earlier + text)
-            ),
+            stop=lambda text: is_over(begun.text + text),
         )
         return Continuation(
             begun.tokens + reply.tokens,
@@ -133,20 +157,21 @@ class ModelPolicy:
         is_on_new_line = not state.solution or state.solution.endswith("\n")
         opening = ANSWER_OPENING if is_on_new_line else self._style.separator + ANSWER_OPENING
         opening_tokens = tuple(self._vocabulary.encode(opening))
-        reply = yield Generate(
-            tokens=state.token_path(opening_tokens),
-            max_tokens=max_tokens,
-            meter=state.prompt.meter,
-            sampling=self._sampling(state, draw, opening),
-            stop=lambda text: "\n" in text or text.count("}") > text.count("{"),
-        )
-        text = opening + reply.text
+
+        def is_over(step: str) -> bool:
+            return "\n" in step.lstrip() or not ends_inside_box(step)
+
+        begun = Continuation(opening_tokens, opening, 0.0, "length")
+        reply = yield from self._extend(state, draw, begun, max_tokens, is_over)
+        text = reply.text
         if last_box(text) is None:
             text = text.rstrip("$.\\\n ")
-            text += "}" * (text.count("{") - text.count("}")) + "$."
+            text += "}" * (text.count("{") - text.count("}"))
+        if text.count("$") == 1:
+            text = text.rstrip(".\n ") + "$."
         return Step(
             text=text,
-            tokens=opening_tokens + reply.tokens,
+            tokens=reply.tokens,
             logprob=reply.logprob,
             is_final=True,
             answer=last_box(text),

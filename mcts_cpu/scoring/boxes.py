@@ -21,8 +21,17 @@ def last_box(text: str) -> str | None:
 
     Of boxes inside one another, the innermost counts. The time is linear in the text.
     """
+    return _last_filled(text, _scan(text)[0])
+
+
+def ends_inside_box(text: str) -> bool:
+    return _scan(text)[1]
+
+
+def _scan(text: str) -> tuple[dict[int, int], bool]:
+    """Where the content of each complete box starts and ends, and whether one is still open."""
     if "box" not in text:
-        return None
+        return {}, False
     open_braces: list[int | None] = []  # where a box's content starts; None for other braces
     boxes: dict[int, int] = {}
     for token in _TOKEN.finditer(text):
@@ -34,7 +43,7 @@ def last_box(text: str) -> str | None:
             open_braces.append(None)
         elif token[0] == "}" and open_braces and (start := open_braces.pop()) is not None:
             boxes[start] = token.start()
-    return _last_filled(text, boxes)
+    return boxes, any(start is not None for start in open_braces)
 
 
 def _last_filled(text: str, boxes: dict[int, int]) -> str | None:
