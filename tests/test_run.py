@@ -335,6 +335,14 @@ def test_every_format_version_opens_and_resumes(run, version):
     assert folder.records()[:3] == earlier
 
 
+def test_a_folder_that_does_not_state_an_option_was_run_with_its_default(run):
+    shutil.copytree(FORMATS / "v1", "out")
+    assert "sampled_rollouts" not in stored().header()["options"]
+    code, printed = run(*STUB, "--iterations", 4, "--n", 4, "--sampled-rollouts", "--out", "out")
+    assert code == 1
+    assert "--sampled-rollouts false (now true)" in printed
+
+
 def test_intervals_match_published_values():
     assert wilson_interval(40, 100) == pytest.approx((0.3094, 0.4980), abs=1e-4)
     assert wilson_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)

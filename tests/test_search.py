@@ -9,6 +9,7 @@ import pytest
 from mcts_cpu import MCTSNode, Solver, backpropagate, run_mcts, select, uct_search
 from mcts_cpu.engine.driver import complete, gather
 from mcts_cpu.policy.state import State, Step
+from mcts_cpu.search.loop import Search
 from mcts_cpu.search.options import SearchOptions
 from mcts_cpu.search.vote import VoteDesign, VoteSearch, is_safe, lead_chance
 
@@ -97,16 +98,26 @@ def test_the_first_iteration_is_greedy_and_its_steps_stay_in_the_tree():
     ]
 
 
-def test_no_rollout_repeats_a_refuted_path_and_an_exhausted_tree_ends():
-    scored = Counter()
+def searched(policy, iterations, **options):
+    """The rollouts and the root of a search that rewards none."""
+    search = Search(MCTSNode("p", options=SearchOptions(**options)), policy, lambda state: 0)
+    complete(search.run(iterations), None)
+    return [each.rollout for each in search.history], search.root
 
-    def reward(state):
-        scored[state.solution] += 1
-        return 0
 
-    root = run_mcts(State("p"), 1000, policy=Coin(length=3), reward=reward)
+@pytest.mark.parametrize("sampled_rollouts", [False, True])
+def test_no_rollout_repeats_a_refuted_path_and_an_exhausted_tree_ends(sampled_rollouts):
+    rollouts, root = searched(Coin(length=3), 1000, sampled_rollouts=sampled_rollouts)
     assert root.is_exhausted
-    assert root.visits == len(scored) == 8
+    assert len(rollouts) == len({each.leaf.state for each in rollouts}) == 8
+
+
+@pytest.mark.parametrize(("sampled_rollouts", "letters"), [(False, "a"), (True, "abcdefgh")])
+def test_a_rollout_goes_on_greedily_unless_it_is_to_be_sampled(sampled_rollouts, letters):
+    rollouts, _ = searched(Coin("abcdefgh", 6), 20, sampled_rollouts=sampled_rollouts)
+    assert rollouts[0].leaf.state.solution == "aaaaaa"
+    tails = [each.leaf.state.solution[len(each.start.state.steps) + 1 :] for each in rollouts]
+    assert set("".join(tails)) == set(letters)
 
 
 def test_a_solution_found_last_still_reaches_the_most_visited_path():

@@ -49,6 +49,11 @@ search_options: Callable[[Any], Any] = bundle(
         default=None,
         help="Let a node's children grow with the root of its visits.  [default: on]",
     ),
+    click.option(
+        "--sampled-rollouts/--no-sampled-rollouts",
+        default=None,
+        help="Sample all the steps of a rollout, not only its first.  [default: off]",
+    ),
     click.option("--max-depth", type=int, help="Most steps in a solution.  [default: 20]"),
     click.option("--max-tokens", type=int, help="Most tokens generated for one problem."),
     click.option(

@@ -16,6 +16,8 @@ from mcts_cpu.problems import Problem
 
 # These change how fast the same search runs, and its logits only by rounding.
 _FREE_OPTIONS = frozenset({"threads", "parallel", "cache_tokens", "gpu_layers"})
+# What a folder that does not state an option was run with.
+_UNSTATED_OPTIONS = {"sampled_rollouts": False}
 
 
 def fingerprint(options: Json) -> str:
@@ -47,7 +49,8 @@ def require_same_plan(folder: RunFolder, plan: Plan) -> None:
 
 def require_same_options(folder: RunFolder, options: Json) -> None:
     """Refuse, by name, each option that differs from the folder's."""
-    stored = (folder.header() or {}).get("options", {})
+    header = folder.header()
+    stored = _UNSTATED_OPTIONS | header["options"] if header else {}
     changes = [
         f"--{name.replace('_', '-')} {_show(stored[name])} (now {_show(value)})"
         for name, value in options.items()

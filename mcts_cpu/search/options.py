@@ -13,6 +13,8 @@ class SearchOptions:
     widening: bool = True
     """Hold a node to about the square root of its visits in children, so that late steps are
     retried before every early one has been."""
+    sampled_rollouts: bool = False
+    """Sample all the steps of a rollout, not only its first. A vote always does."""
     early_stop: bool = True
     """End once the answer is verified or, under a vote, statistically safe."""
 

@@ -80,7 +80,8 @@ def uct_search(
                 continue
             else:
                 child = expanded
-            leaf = yield from rollout(child, policy, sampled=sampled and not is_greedy_root)
+            is_varied = (sampled or root.options.sampled_rollouts) and not is_greedy_root
+            leaf = yield from rollout(child, policy, sampled=is_varied)
             value = yield from _score(leaf.state, reward)
         finally:
             _add_virtual_loss(start, -1)
