@@ -217,7 +217,7 @@ def test_a_model_run_shows_its_stages_and_keeps_its_marks_when_interrupted(scrip
     "row, arguments, message",
     [
         ({}, ["--out", "./set.jsonl"], "must end in .xlsx"),
-        ({}, ["--out", "set.jsonl/marked.csv"], "cannot write --out"),
+        ({}, ["--out", "set.jsonl/marked.csv"], "cannot write set.jsonl/marked.csv"),
         ({}, ["--n", "2"], "there is 1 problem"),
         ({}, ["--method", "askbd", "--reference-field", "solution"], "its own reference"),
         ({}, ["--answer-column", "solution"], "its own reference"),

@@ -1,7 +1,6 @@
 """The tree, its four phases and the loop, on the stub and on scripted policies."""
 
 import math
-from collections import Counter
 from random import Random
 
 import pytest

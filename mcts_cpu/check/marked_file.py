@@ -1,9 +1,7 @@
 """Writes a table back with the marks in new columns."""
 
 import csv
-import os
 import re
-import tempfile
 from collections.abc import Iterator, Sequence
 from copy import copy
 from itertools import count
@@ -12,6 +10,7 @@ from typing import Any
 
 from mcts_cpu.check.marking import Mark
 from mcts_cpu.errors import InputError
+from mcts_cpu.files import replacing, require_writable
 from mcts_cpu.problems.cells import cell_text, csv_safe, is_blank
 from mcts_cpu.problems.table import Row, Table, name_key
 
@@ -31,13 +30,7 @@ class MarkedFile:
             raise InputError(f"--out {path} must end in .xlsx, .csv or .tsv")
         if path.exists() and source.exists() and path.samefile(source):
             raise InputError(f"--out {path} is the file being checked; choose another name")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=path.parent).close()
-            if path.exists():
-                path.open("r+b").close()  # Excel locks a file that it has open.
-        except OSError as error:
-            raise InputError(f"cannot write --out {path}: {error.strerror}") from None
+        require_writable(path)
         for row in table.body if self._suffix == ".xlsx" else ():
             if any(len(cell_text(cell)) > _XLSX_CELL_LIMIT for cell in row.cells):
                 raise InputError(
@@ -50,19 +43,13 @@ class MarkedFile:
         names = _COLUMNS + (_ANSWER_COLUMNS if any(mark.answer for mark in marks) else ())
         added = {mark.work.row_number: _cells(mark)[: len(names)] for mark in marks}
         added[self._table.header.number] = [self._unused(name) for name in names]
-        partial = self.path.with_name(f".{self.path.name}.{os.getpid()}.partial")
-        try:
+        with replacing(self.path) as partial:
             if self._suffix != ".xlsx":
                 self._write_delimited(partial, added)
             elif self._table.sheet is None:
                 self._write_new_workbook(partial, added)
             else:
                 self._extend_workbook(partial, self._table.sheet, added)
-            partial.replace(self.path)
-        except OSError as error:
-            raise InputError(f"cannot write --out {self.path}: {error.strerror}") from None
-        finally:
-            partial.unlink(missing_ok=True)
 
     def _unused(self, name: str) -> str:
         taken = set(map(name_key, self._table.names))

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.file_options import file_options
+from mcts_cpu.cli.file_options import file_options, selection_options
 from mcts_cpu.cli.options import engine_options
 from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.errors import InputError
@@ -21,7 +21,7 @@ _READING = (
     "answer_column",
     "id_column",
 )
-_SELECTION = ("n", "offset", "subjects", "levels", "shuffle")
+_SELECTION = ("n", "offset", "subject", "level", "shuffle")
 
 
 @click.command("check")
@@ -43,11 +43,7 @@ _SELECTION = ("n", "offset", "subjects", "levels", "shuffle")
 @click.option("--verbose", is_flag=True, help="Show each stage of a model method.")
 @click.option("--solution-column", metavar="NAME", help="[default: steps or solution]")
 @file_options
-@click.option("--n", type=int, help="Check the first N rows.  [default: all]")
-@click.option("--offset", default=0, help="Skip this many rows first.")
-@click.option("--subject", "subjects", multiple=True, help="Only rows of this subject.")
-@click.option("--level", "levels", type=int, multiple=True, help="Only rows of this level.")
-@click.option("--shuffle", is_flag=True, help="Take the rows in a random order.")
+@selection_options
 @click.option("--seed", default=0, show_default=True, help="For --shuffle and sampling.")
 @click.option("--temperature", default=0.0, show_default=True, help="0 is greedy.")
 @engine_options
@@ -76,14 +72,22 @@ def command(
     from mcts_cpu.problems import select_problems
 
     reading = {name: options.pop(name) for name in _READING}
-    selection = {name: options.pop(name) for name in _SELECTION}
+    n, offset, subjects, levels, shuffle = (options.pop(name) for name in _SELECTION)
     marked_file = None
     if file is None:
         works = [single_work(problem or "", solution or "", answer)]
     else:
         table, works = read_worksheet(file, problem=problem, answer=answer, **reading)
         marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
-    works = select_problems(works, seed=options["seed"], **selection)
+    works = select_problems(
+        works,
+        n=n,
+        offset=offset,
+        subjects=subjects,
+        levels=levels,
+        shuffle=shuffle,
+        seed=options["seed"],
+    )
     if problem and any(work.problem != problem.strip() for work in handed_in(works)):
         warn("rows that have a problem of their own are checked against it, not --problem")
 

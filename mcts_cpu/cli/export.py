@@ -30,8 +30,8 @@ def command(
 ) -> None:
     """Write a run's solutions as JSONL for TRL's trainers."""
     from mcts_cpu.experiments.export import training_rows
-    from mcts_cpu.experiments.files import OutputFile
     from mcts_cpu.experiments.stored_run import StoredRun
+    from mcts_cpu.files import OutputFile
 
     require_number("per-problem", per_problem, whole=True, at_least=1)
     run = StoredRun(run_dir)

@@ -1,4 +1,4 @@
-"""The options that say how to read a table, shared by `run` and `check`."""
+"""The options that say how to read a table and which rows to take, shared by `run` and `check`."""
 
 from collections.abc import Callable
 from typing import Any
@@ -20,3 +20,11 @@ file_options: Callable[[Any], Any] = bundle(
     *(click.option(name, metavar="NAME", help=text) for name, text in _OPTIONS.items())
 )
 """Named as the keyword arguments of `load_problems`."""
+
+selection_options: Callable[[Any], Any] = bundle(
+    click.option("--n", type=int, help="Take the first N problems.  [default: all]"),
+    click.option("--offset", default=0, help="Skip this many problems first."),
+    click.option("--subject", multiple=True, help="Keep this subject; may be repeated."),
+    click.option("--level", type=int, multiple=True, help="Keep this level; may be repeated."),
+    click.option("--shuffle", is_flag=True, help="Shuffle the problems before taking any."),
+)

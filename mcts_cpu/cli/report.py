@@ -19,9 +19,9 @@ from mcts_cpu.cli.terminal import say
 )
 def command(run_dirs: tuple[Path, ...], out: Path | None) -> None:
     """Show runs, and their trees, in one HTML file that works offline."""
-    from mcts_cpu.experiments.files import OutputFile
     from mcts_cpu.experiments.report.page import runs_page
     from mcts_cpu.experiments.stored_run import StoredRun
+    from mcts_cpu.files import OutputFile
 
     runs = [StoredRun(path) for path in run_dirs]
     file = OutputFile(out or run_dirs[0] / "report.html", ".html")

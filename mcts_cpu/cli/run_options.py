@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.file_options import file_options
+from mcts_cpu.cli.file_options import file_options, selection_options
 from mcts_cpu.cli.options import bundle, engine_options, search_options
 
 run_options: Callable[[Any], Any] = bundle(
@@ -21,11 +21,7 @@ run_options: Callable[[Any], Any] = bundle(
         show_default=True,
         help="math500, sample, a file, or a data set on the Hub.",
     ),
-    click.option("--n", type=int, help="Take the first N problems.  [default: all]"),
-    click.option("--offset", default=0, help="Skip this many problems first."),
-    click.option("--subject", multiple=True, help="Keep this subject; may be repeated."),
-    click.option("--level", type=int, multiple=True, help="Keep this level; may be repeated."),
-    click.option("--shuffle", is_flag=True, help="Shuffle the problems before taking any."),
+    selection_options,
     file_options,
     engine_options,
     click.option(

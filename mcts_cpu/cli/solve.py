@@ -48,8 +48,8 @@ def command(
 
     Ctrl-C gives the best answer so far. Put -- before a problem that begins with a minus sign.
     """
-    from mcts_cpu.experiments.files import OutputFile
     from mcts_cpu.experiments.records import describe_tree
+    from mcts_cpu.files import OutputFile
     from mcts_cpu.solving.settings import Settings
     from mcts_cpu.solving.workbench import Workbench, find_model
 

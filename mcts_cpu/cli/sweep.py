@@ -57,11 +57,11 @@ def command(
     deadline = time.monotonic() + _seconds(time_limit)
     axes = _parse_grid(grid, sweepable=list(options))
     from mcts_cpu.cli.sweep_display import SweepDisplay, print_table
-    from mcts_cpu.experiments.files import require_writable
     from mcts_cpu.experiments.run_log import RunLog
     from mcts_cpu.experiments.searcher import open_searcher
     from mcts_cpu.experiments.sweep.grid import DEFAULT_GRID, cells_of
     from mcts_cpu.experiments.sweep.sweeper import Sweep
+    from mcts_cpu.files import require_writable
 
     again = partial(command_again, "mcts_cpu sweep")
     default_axes = {name: values for name, values in DEFAULT_GRID.items() if not is_given(name)}

@@ -14,8 +14,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.experiments.files import append, naming_failures, write_json
 from mcts_cpu.experiments.records import Json, Outcome
+from mcts_cpu.files import append, naming_failures, write_json
 
 FORMAT_VERSION = 1
 DEFAULT_RUNS = Path("results", "runs")

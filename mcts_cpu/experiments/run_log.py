@@ -8,8 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.experiments.files import naming_failures, require_writable
 from mcts_cpu.experiments.records import Json
+from mcts_cpu.files import naming_failures, require_writable
 from mcts_cpu.problems.cells import csv_safe
 
 _FIRST_COLUMNS = ["model", "iterations", "c", "accuracy", "time_sec"]

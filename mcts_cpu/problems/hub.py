@@ -1,6 +1,5 @@
 """Data sets on the Hugging Face Hub, fetched once and then read from disk."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_st
 from pyarrow import ArrowException, parquet
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.files import replacing, require_writable
 
 PROBE_SECONDS = 5
 
@@ -28,11 +28,10 @@ def fetch_records(name: str, split: str | None) -> list[dict[str, object]]:
     with suppress(OSError, ArrowException):
         return parquet.ParquetFile(saved).read().to_pylist()
     rows = _choose_split(name, _load_splits(name), split).data.table
-    with suppress(OSError):  # The copy only saves time, and a later trip to the network.
-        saved.parent.mkdir(parents=True, exist_ok=True)
-        partial = saved.with_suffix(f".{os.getpid()}.partial")
-        parquet.write_table(rows, partial)
-        partial.replace(saved)
+    with suppress(InputError):  # The copy only saves time, and a later trip to the network.
+        require_writable(saved)
+        with replacing(saved) as partial:
+            parquet.write_table(rows, partial)
     return rows.to_pylist()
 
 

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.files import replace
 
 SYMBOLIC, LIKELIHOOD = "symbolic", "likelihood"
 
@@ -81,9 +82,7 @@ class Journal:
     def add(self, scores: Sequence[Score]) -> None:
         self.scores += scores
         records = [self.settings, *map(asdict, self.scores)]
-        partial = self.path.with_suffix(".partial")
-        partial.write_text("".join(json.dumps(row) + "\n" for row in records), encoding="utf-8")
-        partial.replace(self.path)
+        replace(self.path, (json.dumps(row) + "\n" for row in records))
 
     @property
     def tokens(self) -> int:

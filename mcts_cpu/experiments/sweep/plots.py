@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from mcts_cpu.experiments.files import naming_failures
 from mcts_cpu.experiments.sweep.grid import file_name, label_of
 from mcts_cpu.experiments.sweep.rows import Row, caption
+from mcts_cpu.files import naming_failures
 
 Series = dict[str, list[Row]]
 

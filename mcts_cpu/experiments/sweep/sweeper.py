@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Protocol
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.experiments.files import write_json
 from mcts_cpu.experiments.records import Outcome
 from mcts_cpu.experiments.resuming import fingerprint, require_same_plan
 from mcts_cpu.experiments.run_folder import DEFAULT_RUNS, RunFolder
@@ -18,6 +17,7 @@ from mcts_cpu.experiments.searcher import Searcher
 from mcts_cpu.experiments.sweep.grid import Cell
 from mcts_cpu.experiments.sweep.pace import Headway, common_count, next_target
 from mcts_cpu.experiments.sweep.rows import Row, rows_of
+from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem
 from mcts_cpu.solving.attempt import Attempt
 

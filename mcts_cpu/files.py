@@ -24,7 +24,7 @@ def require_writable(path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
         if path.exists():
-            path.open("r+b").close()
+            path.open("r+b").close()  # Excel locks a file that it has open.
 
 
 def append(path: Path, pieces: Iterable[str]) -> None:
@@ -35,16 +35,22 @@ def append(path: Path, pieces: Iterable[str]) -> None:
         os.fsync(file.fileno())
 
 
-def replace(path: Path, pieces: Iterable[str]) -> None:
-    """Write a file whole or not at all."""
-    partial = path.with_name(f".{path.name}.partial")
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields an empty file, which takes the place of `path` once it is whole."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     with naming_failures(path):
         try:
             partial.write_bytes(b"")
-            append(partial, pieces)
+            yield partial
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def replace(path: Path, pieces: Iterable[str]) -> None:
+    with replacing(path) as partial:
+        append(partial, pieces)
 
 
 def write_json(path: Path, value: Mapping[str, object], *, indent: int | None = 2) -> None:
