@@ -248,3 +248,21 @@ def test_importing_the_package_loads_no_file_library():
     libraries = "{'datasets', 'openpyxl', 'pyarrow', 'huggingface_hub'}"
     code = f"import sys, mcts_cpu.problems; print({libraries} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(
+    ("separator", "others", "typed", "answer"),
+    [
+        (";", ["12,5"], "1.545", "1545"),
+        (";", ["1.234,5"], "-1.545.000", "-1545000"),
+        ("\t", ["0,125"], "1.545", "1545"),
+        (";", ["12,5"], "0.125", "0.125"),
+        (";", ["12,5", "2.5"], "1.545", "1.545"),
+        (";", ["1,000"], "1.545", "1.545"),
+        (";", ["7"], "3.142", "3.142"),
+        (",", ['"2,5"'], "1.545", "1.545"),
+    ],
+)
+def test_a_point_groups_thousands_only_among_decimal_commas(load, separator, others, typed, answer):
+    rows = [("problem", "answer"), *(("How many?", each) for each in [typed, *others])]
+    assert load("set.csv", "\n".join(map(separator.join, rows)))[0].answer == answer

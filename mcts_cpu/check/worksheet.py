@@ -64,6 +64,7 @@ def read_worksheet(
         raise InputError(f"{table.source}: the work to be checked cannot be its own reference")
     if _overlap(answers, solutions):  # As in GSM8K, whose solutions are called answers.
         answers = table.column()
+    grouping_points = fields.points_group_thousands(table, answers)
     authors = table.column("name") or table.column("pupil") or table.column("student")
     subjects, levels = fields.find_subjects(table), table.column("level")
 
@@ -83,10 +84,11 @@ def read_worksheet(
             )
             work = _with_solution(work, solutions, row)
             if work.steps:
+                own_answer = fields.read_answer(answers, row, grouping_points=grouping_points)
                 work = replace(
                     work,
                     problem=limits.require_problem(work.problem),
-                    answer=fields.read_answer(answers, row) or answer,
+                    answer=own_answer or answer,
                     reference=_read_reference(references, row),
                 )
         works.append(work)

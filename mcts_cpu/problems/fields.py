@@ -13,6 +13,9 @@ COMMON_NAMES = (*PROBLEM_NAMES, *ANSWER_NAMES, "solution", "id", "unique_id", "s
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _GSM8K_ANSWER = re.compile(r"####[ \t]*([^#\s][^\n]*)\Z")
+_POINT_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")
+_POINT_DECIMAL = re.compile(r"[-+−]?\d*\.\d+")
+_COMMA_DECIMAL = re.compile(r"(?![-+−]?[1-9]\d{0,2},\d{3}$)[-+−]?\d[\d. ]*,\d+")
 
 
 def find_problems(table: Table, chosen: str | None) -> Column:
@@ -36,8 +39,20 @@ def marked_answer(text: str) -> str | None:
     return last_box(ending) or ending or last_box(text) or None
 
 
-def read_answer(answers: Column, row: Row) -> str | None:
+def points_group_thousands(table: Table, answers: Column) -> bool:
+    """Whether `1.200` is 1200: in a spreadsheet's export whose decimals all have commas."""
+    if table.delimiter not in (";", "\t"):
+        return False
+    texts = [plain_text(row.cells[at]) for row in table.rows for at in answers.names]
+    telling = [text for text in texts if not _POINT_GROUPED.fullmatch(text)]
+    has_points = any(map(_POINT_DECIMAL.fullmatch, telling))
+    return any(map(_COMMA_DECIMAL.fullmatch, telling)) and not has_points
+
+
+def read_answer(answers: Column, row: Row, *, grouping_points: bool) -> str | None:
     text = answers.text(row)
+    if grouping_points and _POINT_GROUPED.fullmatch(text):
+        return text.replace(".", "")
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise InputError(f"the answer is the spreadsheet error {text}")
     return None if text.lower() in ("", "n/a", "nan") else marked_answer(text) or text

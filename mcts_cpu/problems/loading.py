@@ -84,13 +84,15 @@ def _read_problems(
     if not texts:
         raise table.missing("problem", "name it with --problem-column")
     answers = fields.find_answers(table, answer_column) or table.column("final answer")
+    grouping_points = fields.points_group_thousands(table, answers)
     solutions = table.column("solution")
     subjects, levels = fields.find_subjects(table), table.column("level")
     problems = []
     for row, row_id in zip(table.rows, fields.read_ids(table, id_column), strict=True):
         with table.reading(row):
             text = require_problem(texts.text(row))
-            answer = fields.read_answer(answers, row) or fields.marked_answer(solutions.text(row))
+            answer = fields.read_answer(answers, row, grouping_points=grouping_points)
+            answer = answer or fields.marked_answer(solutions.text(row))
             subject, level = fields.read_label(subjects, row), fields.read_level(levels, row)
         problems.append(Problem(row_id, text, answer, subject, level))
     return tuple(problems)
