@@ -7,6 +7,7 @@ import pytest
 
 from mcts_cpu import MCTSNode, Solver, backpropagate, run_mcts, select, uct_search
 from mcts_cpu.engine.driver import complete, gather
+from mcts_cpu.engine.requests import BudgetSpent
 from mcts_cpu.policy.state import State, Step
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.options import SearchOptions
@@ -123,6 +124,33 @@ def test_a_solution_found_last_still_reaches_the_most_visited_path():
     root = run_mcts(State("p"), 1000, policy=Coin(length=3), reward=lambda s: s.answer == "bbb")
     assert root.most_visited_leaf().state.answer == "bbb"
     assert root.visits < 40
+
+
+@pytest.mark.parametrize(("iterations", "is_chosen"), [(11, False), (50, True)])
+def test_a_solution_found_with_the_last_tokens_is_revisited_while_iterations_last(
+    iterations, is_chosen
+):
+    scored = []
+
+    class ElevenRollouts(Coin):
+        def next_step(self, state, draw):
+            if len(scored) == 11:
+                raise BudgetSpent
+            return super().next_step(state, draw)
+
+    def reward(state):
+        scored.append(state)
+        return len(scored) == 11
+
+    root = run_mcts(State("p"), iterations, policy=ElevenRollouts("abcdefgh", 4), reward=reward)
+    assert (root.most_visited_leaf().state == scored[-1]) == is_chosen
+    assert root.visits <= min(iterations, 22)
+
+
+def test_a_vote_that_runs_out_of_tokens_counts_no_rollout_twice():
+    for solution in stub_solutions(15, iterations=200, max_tokens=400, early_stop=False):
+        leaves = [node for node in solution.tree.descendants() if node.is_terminal]
+        assert all(leaf.visits <= leaf.multiplicity for leaf in leaves)
 
 
 @pytest.mark.parametrize("max_children", [1, 2, 5])

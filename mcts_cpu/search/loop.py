@@ -61,7 +61,7 @@ class Search:
                 if not any((yield from gather(self._iterate() for _ in range(count)))):
                     break
         except BudgetSpent:
-            pass
+            self._revisit_best(iterations)
 
     def conclude(self) -> Task[None]:
         """Force an answer from the longest path, unscored, when no rollout could finish."""
@@ -90,8 +90,17 @@ class Search:
             return False
         if self.root.is_exhausted:
             # Revisits cost no tokens, and still have to carry the best solution to the top.
-            return self.best().q >= max(each.rollout.leaf.q for each in self.history)
+            return self.best().q >= self._top_scorer().q
         return self.root.options.early_stop and self.is_settled()
+
+    def _top_scorer(self) -> MCTSNode:
+        return max((each.rollout.leaf for each in self.history), key=lambda leaf: leaf.q)
+
+    def _revisit_best(self, iterations: int) -> None:
+        """Nothing more can be written, so the iterations that are left go where they are free."""
+        while 0 < len(self.history) < iterations and self.best().q < (top := self._top_scorer()).q:
+            backpropagate(top, top.q)
+            self._record(Rollout(top, top, top.q))
 
 
 def run_mcts(

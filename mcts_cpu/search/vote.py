@@ -94,6 +94,9 @@ class VoteSearch(Search):
         greedy = self._design.starts_greedy
         return uct_search(self.root, self._policy, self._reward, sampled=True, starts_greedy=greedy)
 
+    def _revisit_best(self, iterations: int) -> None:
+        """A revisit would be a second vote."""
+
     def _agreement(self, state: State) -> float:
         """The reward: the share of the vote so far that this solution's answer holds."""
         votes, answer = self._votes.get(self.root), self.pooled_answer(state)
