@@ -17,6 +17,7 @@ import pytest
 
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.run import command
+from mcts_cpu.cli.run_display import _Tally
 from mcts_cpu.experiments import records
 from mcts_cpu.experiments.run_folder import FORMAT_VERSION, RunFolder
 from mcts_cpu.experiments.statistics import paired_difference, wilson_interval
@@ -341,6 +342,17 @@ def test_a_folder_that_does_not_state_an_option_was_run_with_its_default(run):
     code, printed = run(*STUB, "--iterations", 4, "--n", 4, "--sampled-rollouts", "--out", "out")
     assert code == 1
     assert "--sampled-rollouts false (now true)" in printed
+
+
+def test_problems_that_end_early_do_not_flatter_an_unfinished_run(run):
+    run(*STUB, "--n", 6, "--out", "out")
+    header = stored().header()
+    by_index = {record["index"]: record for record in stored().records()}
+    ended = [by_index[n] | {"correct": n != 1} for n in (5, 0, 3, 1)]
+    assert "accuracy 50.0% on the first 2 " in str(_Tally(ended, 6))
+    assert "accuracy" not in str(_Tally(ended[:1], 6))
+    assert "may be too high" in summarize(header, ended)["warnings"][0]
+    assert summarize(header, [by_index[1], by_index[0]])["warnings"] == []
 
 
 def test_intervals_match_published_values():

@@ -12,7 +12,7 @@ from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
 from mcts_cpu.experiments.records import Json, Outcome
 from mcts_cpu.experiments.runner import Run
-from mcts_cpu.experiments.summary import kind_of
+from mcts_cpu.experiments.summary import kind_of, unbroken_beginning
 from mcts_cpu.problems import Problem
 from mcts_cpu.solving.attempt import Attempt
 
@@ -44,11 +44,13 @@ class _Tally:
         attempts = list(self._open.values())
         tokens += sum(attempt.meter.generated_tokens for attempt in attempts)
         parts = [f"{tokens / seconds:,.0f} tokens/s"]
-        if graded := [record for record in self.records if record["correct"] is not None]:
+        # Easy problems end soonest, so an accuracy over all that have ended would run high.
+        first = unbroken_beginning(self.records)
+        if graded := [record for record in first if record["correct"] is not None]:
             accuracy = sum(record["correct"] for record in graded) / len(graded)
-            parts.insert(0, f"accuracy {accuracy:.1%} ({kind_of(graded[0])})")
-        begun = sum(len(each.search.history) / each.settings.iterations for each in attempts)
-        if done := len(fresh) + begun:
+            kind = kind_of(graded[0])
+            parts.insert(0, f"accuracy {accuracy:.1%} on the first {len(first)} ({kind})")
+        if done := len(fresh) + sum(each.budget_share for each in attempts):
             left = seconds / done * (self._total - self._earlier - done)
             parts.append(f"{duration(left)} left")
         return ", ".join(parts)

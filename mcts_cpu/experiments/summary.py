@@ -22,6 +22,10 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
             "the limits. A model that thinks at length needs a higher --max-rollout-tokens, "
             "--max-depth and --ctx; a tiny one needs --prompt-style few-shot."
         )
+    if graded and len(unbroken_beginning(records)) < len(records):
+        warnings.append(
+            "The run is unfinished, and easy problems end soonest, so its accuracy may be too high."
+        )
     return {
         "format_version": header["format_version"],
         "run_id": header["run_id"],
@@ -53,6 +57,12 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
         "versions": header["versions"],
         "warnings": warnings,
     }
+
+
+def unbroken_beginning(records: Sequence[Json]) -> list[Json]:
+    """The records of a run's first problems, up to the first that has not ended."""
+    ordered = sorted(records, key=lambda record: record["index"])
+    return [record for place, record in enumerate(ordered) if record["index"] == place]
 
 
 def kind_of(result: Json) -> str:

@@ -47,6 +47,12 @@ class Attempt:
         self.search.root.drop_unvisited()
         return self.solution()
 
+    @property
+    def budget_share(self) -> float:
+        """How near the search is to its limit of iterations or of tokens, from 0 to 1."""
+        tokens = self.meter.generated_tokens / (self.settings.max_tokens or math.inf)
+        return max(tokens, len(self.search.history) / self.settings.iterations)
+
     def stop(self) -> None:
         """Have `run` end as it would at its time limit."""
         self.meter.deadline = -math.inf
