@@ -1,6 +1,7 @@
 """A run's figures, computed from its header and its records alone."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Container, Sequence
 
 from mcts_cpu.experiments.records import Json
 from mcts_cpu.experiments.statistics import wilson_interval
@@ -61,8 +62,13 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
 
 def unbroken_beginning(records: Sequence[Json]) -> list[Json]:
     """The records of a run's first problems, up to the first that has not ended."""
-    ordered = sorted(records, key=lambda record: record["index"])
-    return [record for place, record in enumerate(ordered) if record["index"] == place]
+    gap = first_gap({record["index"] for record in records})
+    return [record for record in records if record["index"] < gap]
+
+
+def first_gap(ended: Container[int]) -> int:
+    """The index of the first problem that has not ended."""
+    return next(index for index in itertools.count() if index not in ended)
 
 
 def kind_of(result: Json) -> str:

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import count
 from statistics import fmean
 
 from mcts_cpu.experiments.records import Json
+from mcts_cpu.experiments.summary import first_gap
 
 _GROWTH = 5
 """A short round fills batches badly, so rounds grow fast."""
@@ -31,14 +31,10 @@ class Headway:
     def left(self) -> int:
         return self.planned - len(self.done)
 
-    @property
-    def first_gap(self) -> int:
-        return next(index for index in count() if index not in self.done)
-
 
 def common_count(cells: Collection[Headway]) -> int:
     """How many problems every cell has finished, without a gap: the quick ones are the easy."""
-    gaps = [cell.first_gap for cell in cells if cell.left]
+    gaps = [first_gap(cell.done) for cell in cells if cell.left]
     return min(gaps, default=max(cell.planned for cell in cells))
 
 
