@@ -1,4 +1,4 @@
-"""What config.json says about a Llama or Qwen2 model, in llama.cpp's terms."""
+"""What config.json says about a model of the Llama family, in llama.cpp's terms."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +7,21 @@ import numpy as np
 
 from mcts_cpu.errors import InputError
 
-_CLASSES = {"LlamaForCausalLM": "llama", "Qwen2ForCausalLM": "qwen2"}
+_CLASSES = {
+    "LlamaForCausalLM": "llama",
+    "GraniteForCausalLM": "granite",
+    "SmolLM3ForCausalLM": "smollm3",
+    "Qwen2ForCausalLM": "qwen2",
+    "Qwen3ForCausalLM": "qwen3",
+}
+_GRANITE_SCALES = {
+    "{arch}.attention.scale": "attention_multiplier",
+    "{arch}.embedding_scale": "embedding_multiplier",
+    "{arch}.residual_scale": "residual_multiplier",
+    "{arch}.logit_scale": "logits_scaling",
+}
+_SMOLLM3_NO_ROPE_INTERVAL = 4
+"""llama.cpp leaves the rope out of every fourth layer, whatever the file says."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +38,8 @@ class Shape:
     tied_embeddings: bool = True
     head_width: int | None = None
     """None means `width / heads`."""
+    head_norms: bool = False
+    """Whether each head's queries and keys are normalised, as in Qwen3."""
 
     @property
     def head(self) -> int:
@@ -56,6 +72,8 @@ class Shape:
             "ffn_up": (self.feed_forward, self.width),
             "ffn_down": (self.width, self.feed_forward),
         }
+        if self.head_norms:
+            block |= {"attn_q_norm": (self.head,), "attn_k_norm": (self.head,)}
         return {
             "token_embd": (self.vocabulary, self.width),
             **{f"blk.{n}.{name}": size for n in range(self.layers) for name, size in block.items()},
@@ -72,6 +90,11 @@ class Architecture:
     rope_factors: np.ndarray | None
     """What each rotary frequency is divided by, for Llama 3's scaling."""
 
+    @property
+    def rotates_neighbours(self) -> bool:
+        """Whether llama.cpp's rope pairs neighbouring rows, where transformers pairs halves."""
+        return not self.name.startswith("qwen")
+
 
 def read_architecture(config: dict[str, Any]) -> Architecture:
     name = _supported_name(config)
@@ -86,7 +109,10 @@ def read_architecture(config: dict[str, Any]) -> Architecture:
         context=int(_positive(config, "max_position_embeddings", 2048)),
         tied_embeddings=bool(config.get("tie_word_embeddings")),
         head_width=config.get("head_dim"),
+        head_norms=name == "qwen3",
     )
+    if name == "smollm3":
+        _require_usual_rope_layers(config, shape.layers)
     # transformers 5 writes `rope_parameters`; earlier versions `rope_theta` and `rope_scaling`.
     rope = {
         "rope_theta": config.get("rope_theta", 10_000),
@@ -101,6 +127,8 @@ def read_architecture(config: dict[str, Any]) -> Architecture:
         "{arch}.rope.freq_base": _positive(rope, "rope_theta"),
         **({} if scaling == "default" or is_llama3 else _scaling_metadata(scaling, rope)),
     }
+    if name == "granite":
+        metadata |= {key: _positive(config, field, 1) for key, field in _GRANITE_SCALES.items()}
     return Architecture(name, shape, metadata, _llama3_factors(rope, shape) if is_llama3 else None)
 
 
@@ -116,7 +144,7 @@ def _supported_name(config: dict[str, Any]) -> str:
     name = _CLASSES.get(found, found)
     if name not in _CLASSES.values():
         raise InputError(
-            f"its architecture is {found}, and only {' and '.join(_CLASSES)} can be converted; "
+            f"its architecture is {found}, and only {', '.join(_CLASSES)} can be converted; "
             "use a GGUF of this model"
         )
     for setting in ("quantization_config", "use_sliding_window", "rope_interleaved"):
@@ -125,6 +153,16 @@ def _supported_name(config: dict[str, Any]) -> str:
     if config.get("hidden_act", "silu") != "silu":
         raise InputError(f"its activation is {config['hidden_act']}; only silu can be converted")
     return name
+
+
+def _require_usual_rope_layers(config: dict[str, Any], layers: int) -> None:
+    def with_rope(interval: int) -> list[int]:
+        return [int((layer + 1) % interval != 0) for layer in range(layers)]
+
+    interval = config.get("no_rope_layer_interval", _SMOLLM3_NO_ROPE_INTERVAL)
+    found = config.get("no_rope_layers") or with_rope(interval)
+    if found[:layers] != with_rope(_SMOLLM3_NO_ROPE_INTERVAL):
+        raise InputError("its no_rope_layers are not every fourth, which cannot be converted")
 
 
 def _scaling_metadata(scaling: str, rope: dict[str, Any]) -> dict[str, Any]:

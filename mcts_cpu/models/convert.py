@@ -1,4 +1,4 @@
-"""Conversion of a Llama or Qwen2 checkpoint to GGUF, with one tensor in memory at a time."""
+"""Conversion of a checkpoint to GGUF, with one tensor in memory at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -70,7 +70,7 @@ def converting(name: str) -> Iterator[None]:
 def _tensors(architecture: Architecture, weights: dict[str, Weight]) -> list[Tensor]:
     shape = architecture.shape
     expected = shape.weights()
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, shape.layers)
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH[architecture.name.upper()], shape.layers)
     tensors = []
     for weight in weights.values():
         stem, _, kind = weight.name.rpartition(".")
@@ -82,7 +82,7 @@ def _tensors(architecture: Architecture, weights: dict[str, Weight]) -> list[Ten
         size = expected[name] if kind == "weight" else expected[name][:1]
         if weight.shape != size:
             raise InputError(f"{weight.name} is {weight.shape}, but config.json implies {size}")
-        rotated = architecture.name == "llama" and name.endswith(("attn_q", "attn_k"))
+        rotated = architecture.rotates_neighbours and name.endswith(("attn_q", "attn_k"))
         load = partial(_load, weight, shape.head if rotated else None)
         tensors.append(Tensor(f"{name}.{kind}", size, load))
     if missing := {f"{name}.weight" for name in expected} - {tensor.name for tensor in tensors}:
@@ -95,7 +95,6 @@ def _tensors(architecture: Architecture, weights: dict[str, Weight]) -> list[Ten
 def _load(weight: Weight, rotated_head: int | None) -> np.ndarray:
     values = weight.read()
     if rotated_head:
-        # transformers rotates a head's two halves together; llama.cpp's Llama, neighbouring rows.
         halves = values.reshape(-1, 2, rotated_head // 2, *weight.shape[1:])
         values = halves.swapaxes(1, 2).reshape(weight.shape)
     with np.errstate(over="ignore"):
