@@ -22,7 +22,8 @@ def list_models() -> None:
     rows = [("name", "download", "quant", "on disk", "")]
     for entry in CATALOGUE.values():
         on_disk = ", ".join(entry.quants_on_disk()) or "no"
-        rows.append((entry.name, readable_size(entry.size), entry.quant, on_disk, entry.summary))
+        sizes = " or ".join(map(readable_size, entry.download_sizes()))
+        rows.append((entry.name, sizes, entry.quant, on_disk, entry.summary))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         say("  ".join(map(str.ljust, row, widths)).rstrip())
@@ -40,7 +41,7 @@ def download(name: str, quant: str | None) -> None:
     """Download a model, convert it if need be, and print its path.
 
     NAME is a catalogue name, owner/repo, owner/repo:file.gguf or a folder of safetensors.
-    The default is qwen2.5-math-1.5b or, if that cannot be had, the test model smollm2-135m.
+    The default is qwen2.5-math-1.5b or, if that cannot be had, the best model that can.
     """
     from mcts_cpu.models import resolve_model
 

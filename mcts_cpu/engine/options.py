@@ -41,12 +41,16 @@ class EngineOptions:
         require_choice("cache-type", self.cache_type, CACHE_TYPES)
 
     def resolved(
-        self, *, trained_context: int, values_per_token: int, free_bytes: int
+        self,
+        *,
+        trained_context: int,
+        values_per_token: int,
+        free_bytes: int,
+        thought_tokens: int = 0,
     ) -> "EngineOptions":
         """Fill in the defaults, and refuse what cannot fit in the memory that the weights left."""
-        ctx = self.ctx or min(
-            _DEFAULT_CONTEXT, trained_context, self.cache_tokens or _DEFAULT_CONTEXT
-        )
+        usual = _DEFAULT_CONTEXT + thought_tokens
+        ctx = self.ctx or min(usual, trained_context, self.cache_tokens or usual)
         if ctx > trained_context:
             raise InputError(f"--ctx {ctx} is beyond the model's context of {trained_context}")
         token_bytes = values_per_token * CACHE_TYPES[self.cache_type]

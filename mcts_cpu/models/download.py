@@ -3,22 +3,34 @@
 from pathlib import Path, PurePosixPath
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.models.catalogue import Entry
+from mcts_cpu.models.catalogue import Entry, Source
 from mcts_cpu.models.gguf_check import require_gguf
-from mcts_cpu.models.hub import Repository
+from mcts_cpu.models.hub import Repository, Withheld
 from mcts_cpu.models.quants import PREFERRED, choose_file, models_among, parts_of
 
 _OPTIONAL = ("tokenizer_config.json", "generation_config.json", "chat_template.jinja")
 
 
 def download_entry(entry: Entry, quant: str, scratch: Path) -> Path:
-    repository = Repository(entry.repository, entry.revision, {entry.file: entry.sha256})
-    if not entry.is_gguf:
+    """A download that merely broke off is no reason to start a larger one from the next source."""
+    refusals = []
+    for source in entry.sources:
+        try:
+            return _download_source(entry, source, quant, scratch)
+        except Withheld as error:
+            refusals.append(str(error))
+    raise Withheld("; ".join(refusals))
+
+
+def _download_source(entry: Entry, source: Source, quant: str, scratch: Path) -> Path:
+    repository = Repository(source.repository, source.revision, source.weights)
+    if not source.is_gguf:
         return _download_and_convert(repository, entry.name, quant, scratch)
-    file = entry.file if quant == entry.quant else _find_gguf(repository, quant)
-    if file is None:
-        raise repository.error(f"no {quant} file was found there")
-    return download_gguf(repository, file, scratch).rename(scratch / entry.path(quant).name)
+    if pinned := source.gguf(quant):
+        return download_gguf(repository, pinned, scratch)
+    if file := _find_gguf(repository, quant):
+        return download_gguf(repository, file, scratch).rename(scratch / entry.file_name(quant))
+    raise repository.error(f"no {quant} file was found there", Withheld)
 
 
 def download_repository(repository: Repository, quant: str | None, scratch: Path) -> Path:
@@ -34,6 +46,7 @@ def download_repository(repository: Repository, quant: str | None, scratch: Path
 
 
 def download_gguf(repository: Repository, file: str, scratch: Path) -> Path:
+    repository.announce(file, parts_of(file), scratch)
     for part in parts_of(file):
         repository.fetch(part, scratch)
     try:
@@ -52,7 +65,8 @@ def _find_gguf(repository: Repository, quant: str | None) -> str | None:
         shown = ", ".join(PurePosixPath(model).name for model in models[:8])
         raise repository.error(
             f"it has no {quant or PREFERRED[0]} file; choose with --quant or as "
-            f"{repository.name}:FILE.gguf among {shown}{', ...' if models[8:] else ''}"
+            f"{repository.name}:FILE.gguf among {shown}{', ...' if models[8:] else ''}",
+            Withheld,
         )
     return chosen
 
@@ -91,11 +105,18 @@ def _download_and_convert(
 
     source = scratch / "checkpoint"
     source.mkdir()
-    for file in ("config.json", *filter(repository.has, ("tokenizer.json", INDEX, *_OPTIONAL))):
+    shards = ["model.safetensors"]
+    if repository.has(INDEX):
+        repository.fetch(INDEX, source)
+        with converting(name):
+            shards = shards_in_index(source)
+    settings = ["config.json", *filter(repository.has, ("tokenizer.json", *_OPTIONAL))]
+    # The checkpoint and its F16 file lie side by side for a while.
+    repository.announce(f"{name}'s safetensors", [*settings, *shards], source, copies=2)
+    for file in settings:
         repository.fetch(file, source)
     with converting(name):
         describe(source)  # refuses what cannot be converted before its weights are downloaded
-        shards = shards_in_index(source) if (source / INDEX).exists() else ["model.safetensors"]
     for shard in shards:
         repository.fetch(shard, source)
     return convert(source, scratch, name, quant, consume=True)

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,11 +13,14 @@ from mcts_cpu.models.model_file import sha256_of
 from mcts_cpu.models.store import note, readable_size, require_room
 
 _LONGEST_WAIT = 30  # seconds for a reply to begin, however high HF_HUB_ETAG_TIMEOUT is set
-_LARGE = 1_000_000  # bytes from which a download is announced
 
 
 class HubError(InputError):
     """The hub did not deliver a model, as opposed to a fault on this machine."""
+
+
+class Withheld(HubError):
+    """The hub refuses a model or lacks it, so asking again will not help."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +52,17 @@ class Repository:
                 return None
             return [sibling.rfilename for sibling in info.siblings or []] or None
 
+    def announce(self, what: str, files: Iterable[str], folder: Path, *, copies: int = 1) -> None:
+        """State a download's whole size, provided that the disk has room for `copies` of it."""
+        size = sum(self._require(file).size for file in files)
+        require_room(folder, copies * size)
+        note(f"Downloading {what} ({readable_size(size)}) from {self.name}")
+
     def fetch(self, file: str, folder: Path) -> Path:
         from huggingface_hub import hf_hub_download
 
         # Asking first fails at once where the download would retry for half a minute.
-        remote = self._look_up(file)
-        if remote is None:
-            raise self.error(f"the hub has no {file} there")
-        require_room(folder, remote.size)
-        if remote.size >= _LARGE:
-            note(f"Downloading {file} ({readable_size(remote.size)}) from {self.name}")
+        remote = self._require(file)
         with self._explaining(broken=f"the download of {file} was cut short"):
             hf_hub_download(
                 self.name, file, revision=self.revision, local_dir=folder, endpoint=_endpoint()
@@ -71,8 +75,13 @@ class Repository:
             )
         return folder / file
 
-    def error(self, cause: str) -> HubError:
-        return HubError(f"cannot download {self.name}: {cause}")
+    def error(self, cause: str, kind: type[HubError] = HubError) -> HubError:
+        return kind(f"cannot download {self.name}: {cause}")
+
+    def _require(self, file: str) -> _Remote:
+        if remote := self._look_up(file):
+            return remote
+        raise self.error(f"the hub has no {file} there", Withheld)
 
     def _look_up(self, file: str) -> _Remote | None:
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
@@ -99,7 +108,8 @@ class Repository:
         except Exception as error:  # its HTTP clients differ by version and share no base class
             if isinstance(error, OSError) and error.errno and not _is_network(error):
                 raise
-            raise self.error(_cause(error, broken)) from error
+            kind = Withheld if _status(error) in (401, 403, 404, 410, 451) else HubError
+            raise self.error(_cause(error, broken), kind) from error
         finally:
             logger.setLevel(level)
 

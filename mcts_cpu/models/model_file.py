@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mcts_cpu.models.store import models_folder
@@ -18,7 +19,11 @@ class ModelFile:
     """The catalogue's "chat" or "few-shot"; None for other models."""
     system_prompt: str | None = None
     warning: str | None = None
-    """Why `auto` took the test model, if it did."""
+    """Why `auto` did not take the recommended model, if it did not."""
+    sampling: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """Its makers' temperature, top_k and top_p, as far as the catalogue has them."""
+    thinking_sampling: Mapping[str, float] = field(default_factory=dict, hash=False)
+    """What overrides `sampling` when the model thinks."""
 
     @property
     def sha256(self) -> str:

@@ -6,13 +6,20 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.models.catalogue import CATALOGUE, RECOMMENDED, TEST_MODEL, Entry
+from mcts_cpu.models.catalogue import (
+    CATALOGUE,
+    COMPETENT,
+    RECOMMENDED,
+    STAND_INS,
+    TEST_MODEL,
+    Entry,
+)
 from mcts_cpu.models.download import download_entry, download_gguf, download_repository
 from mcts_cpu.models.gguf_check import require_gguf
 from mcts_cpu.models.hub import HubError, Repository
 from mcts_cpu.models.model_file import ModelFile, fingerprint
 from mcts_cpu.models.quants import choose_file, is_named_for, parse_quant
-from mcts_cpu.models.store import build_once, models_folder
+from mcts_cpu.models.store import build_once, models_folder, note
 
 _HUB_SPEC = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(:(?P<file>.*))?", re.ASCII)
 
@@ -39,39 +46,55 @@ def resolve_model(spec: str, *, quant: str | None = None) -> ModelFile:
 
 
 def _auto(quant: str | None) -> ModelFile:
-    recommended = CATALOGUE[RECOMMENDED]
-    on_disk = recommended.quants_on_disk()
-    if on_disk and not quant and recommended.quant not in on_disk:
-        quant = on_disk[-1]
-    try:
-        return _from_catalogue(recommended, quant)
-    except HubError as error:
-        if on_disk:
-            raise
-        why = f"{RECOMMENDED} is not on disk ({error})"
-    try:
-        fallback = _from_catalogue(CATALOGUE[TEST_MODEL], quant)
-    except HubError as error:
-        raise HubError(f"no model: {why}, and neither is {TEST_MODEL} ({error})") from error
-    warning = f"using {TEST_MODEL}, a test model that can barely do maths, because {why}"
-    return replace(fallback, warning=warning)
+    at_hand = [name for name in COMPETENT if _type_at_hand(CATALOGUE[name], quant)]
+    reasons: list[str] = []
+    for name in dict.fromkeys([RECOMMENDED, *at_hand, *STAND_INS, TEST_MODEL]):
+        entry = CATALOGUE[name]
+        ready = _type_at_hand(entry, quant)
+        if reasons and not ready:  # said now, while a large download can still be stopped
+            note(f"Trying {name}, because {reasons[-1]}")
+        try:
+            model = _from_catalogue(entry, ready or quant)
+        except HubError as error:
+            if name == RECOMMENDED and entry.quants_on_disk():
+                raise  # only the type that was asked for is missing
+            reasons.append(f"{name} is not on disk ({error})")
+            continue
+        what = f"{name}, a test model that can barely do maths" if name == TEST_MODEL else name
+        warning = f"using {what}, because {', and '.join(reasons)}" if reasons else None
+        return replace(model, warning=warning)
+    raise HubError(f"no model: {', and '.join(reasons)}")
+
+
+def _type_at_hand(entry: Entry, quant: str | None) -> str | None:
+    """The type in which a model can be had without the network: `quant`, or else any."""
+    on_disk = entry.quants_on_disk()
+    if quant:
+        return quant if quant in on_disk or "F16" in on_disk else None
+    return entry.quant if entry.quant in on_disk else next(reversed(on_disk), None)
 
 
 def _from_catalogue(entry: Entry, quant: str | None) -> ModelFile:
     wanted = quant or entry.quant
-    target, f16 = entry.path(wanted), entry.path("F16")
 
     def make(scratch: Path) -> Path:
-        if not f16.is_file():
+        if not (f16 := entry.on_disk("F16")):
             return download_entry(entry, wanted, scratch)
         from mcts_cpu.models.convert import quantize_f16
 
         require_gguf(f16)
-        return quantize_f16(f16, scratch / target.name, wanted)
+        return quantize_f16(f16, scratch / entry.file_name(wanted), wanted)
 
-    path = build_once(models_folder(), lambda: _if_present(target), make, label=entry.name)
+    path = build_once(models_folder(), lambda: entry.on_disk(wanted), make, label=entry.name)
     require_gguf(path)
-    return ModelFile(entry.name, path, entry.prompt_style, entry.system_prompt)
+    return ModelFile(
+        entry.name,
+        path,
+        entry.prompt_style,
+        entry.system_prompt,
+        sampling=entry.sampling,
+        thinking_sampling=entry.thinking_sampling,
+    )
 
 
 def _locate(spec: str, quant: str | None) -> Path:
