@@ -23,10 +23,9 @@ class Solver:
 
     def __init__(self, model: str | os.PathLike[str] = "auto", **options: Any) -> None:
         settings = Settings.of(model=os.fspath(model), **options)
-        model_file = find_model(settings)
-        if model_file and model_file.warning:
-            warnings.warn(model_file.warning, stacklevel=2)
-        self._bench = Workbench(settings, model_file)
+        self._bench = Workbench(settings, find_model(settings))
+        for warning in self._bench.warnings:
+            warnings.warn(warning, stacklevel=2)
 
     @property
     def policy(self) -> Policy:

@@ -11,6 +11,7 @@ END = 256
 
 class ByteVocabulary:
     opening = []
+    specials = {}
 
     def encode(self, text):
         return list(text.encode())
@@ -91,6 +92,6 @@ class ScriptedEngine(Scheduler):
         self.ctx = ctx
         super().__init__(self.pool, self.vocabulary, context=ctx, cells=cells, chunk=chunk)
 
-    def chat_prompt(self, system, user):
+    def chat_prompt(self, system, user, thinking=False):
         text = f"{system}|{user}|reply:"
         return text, self.vocabulary.encode(text)

@@ -13,8 +13,7 @@ from mcts_cpu.engine.driver import complete
 from mcts_cpu.engine.requests import ContextOverflow
 from mcts_cpu.policy.model_policy import ModelPolicy
 from mcts_cpu.policy.options import PolicyOptions
-from mcts_cpu.policy.repair import mend
-from mcts_cpu.policy.styles import STYLES
+from mcts_cpu.policy.styles import STYLES, is_looping
 from mcts_cpu.scoring import last_box
 
 
@@ -26,7 +25,7 @@ def solve(*scripts, forced="9}$.", style="chat", repair=None, ctx=4096, **option
         for script in scripts:
             if script.startswith(written):
                 return script[len(written) :]
-        return forced[len(written.rpartition("\\boxed{")[2]) :]
+        return f"{{{forced}"[len(written.rpartition("\\boxed")[2]) :]
 
     engine = ScriptedEngine(speaking(continuation), ctx=ctx)
     policy = ModelPolicy(engine, PolicyOptions(prompt_style=style, **options), repair)
@@ -121,22 +120,8 @@ def test_false_arithmetic_is_mended_before_anything_is_built_on_it():
 
 
 def test_a_branch_whose_slip_cannot_be_mended_is_cut():
-    state = solve("1 + 1 = 3.\n\n\\boxed{3}", repair=lambda text, problem: Slip(8, 9, ""))
+    state = solve("1 + 1 = 3.\n\n\\boxed{3}", repair=lambda *_: Slip(8, 9, ""))
     assert (state.answer, state.solution) == (None, "1 + 1 = 3.\n\n")
-
-
-def test_mending_retokenises_only_the_false_value():
-    class Words:
-        pieces = [b"Zo\xc3", b"\xab: 5*11", b" =", b" 50", b" pens", b".\n", b" 55"]
-
-        def piece(self, token):
-            return self.pieces[token]
-
-        def encode(self, text):
-            return [self.pieces.index(text.encode())]
-
-    mended = mend(range(6), "Zoë: 5*11 = 50 pens.\n", Slip(12, 14, "55"), Words())
-    assert mended == ((0, 1, 2, 6, 4, 5), True)
 
 
 fragments = st.sampled_from(["a", " ", "\n", "\n\n", ":", "$$", "\\[", "\\]", "\\\\[2pt]", "é"])
@@ -156,11 +141,11 @@ def test_a_maths_models_real_solutions_fit_the_chat_style(data_dir):
     right = [
         s for row in rows for s, ok in zip(row["solutions"], row["correct"], strict=True) if ok
     ]
-    style, cut_short = STYLES["chat"], 0
+    cut_short = 0
     for solution in right:
         steps = split(solution, "chat")
         assert all(step.count("\\begin{") == step.count("\\end{") for step in steps)
         assert last_box(solution) is not None
-        loops = any(style.is_looping(solution[:end]) for end in range(1, len(solution), 4))
+        loops = any(is_looping(solution[:end]) for end in range(1, len(solution), 4))
         cut_short += loops or len(steps) >= PolicyOptions().max_depth
     assert cut_short / len(right) < 0.005

@@ -14,9 +14,10 @@ class Slip:
     start: int
     end: int
     replacement: str
+    evidence: str = ""
 
 
-def find_slip(text: str, context: str = "") -> Slip | None:
+def find_slip(text: str, context: str = "", earlier: str = "") -> Slip | None:
     """The first provably false `expression = number` in a text, if there is one.
 
     `context` is the problem's text, which may speak of another base or a modulus.
@@ -39,7 +40,7 @@ def find_slip(text: str, context: str = "") -> Slip | None:
             currency = "\\$" if "\\$" in written else "$"
             digits = replacement.lstrip("-")
             replacement = replacement.removesuffix(digits) + currency + digits if digits else ""
-        return Slip(start, end, replacement)
+        return Slip(start, end, replacement, claim.evidence)
     return None
 
 

@@ -59,9 +59,9 @@ def command(
     page = OutputFile(html, ".html") if html else None
     problem = require_problem(_read_problem() if problem in (None, "-") else problem or "")
     model = find_model(settings)
-    if model and model.warning:
-        warn(model.warning)
     with closing(Workbench(settings, model)) as bench:
+        for warning in bench.warnings:
+            warn(warning)
         attempt = bench.attempt(problem)
         try:
             with _showing_progress(attempt):
@@ -127,6 +127,7 @@ def _as_json(solution: "Solution") -> dict[str, Any]:
         "answer",
         "solution",
         "forced",
+        "repairs",
         "confidence",
         "unsure",
         "independent_rollouts",
@@ -140,6 +141,8 @@ def _as_json(solution: "Solution") -> dict[str, Any]:
 
 def _print(solution: "Solution") -> None:
     say(f"{solution.solution}\n")
+    for repair in solution.repairs:
+        say(f"Repaired: {repair}")
     if solution.answer is None:
         say("No answer: no solution reached one within the limits.")
     else:

@@ -20,7 +20,10 @@ _PARAMETER_TOKENS_PER_CHUNK = 3e10
 
 
 class Engine:
-    def __init__(self, path: Path, options: EngineOptions | None = None) -> None:
+    def __init__(
+        self, path: Path, options: EngineOptions | None = None, *, thought_tokens: int = 0
+    ) -> None:
+        """`thought_tokens` lengthens the default context."""
         options = options or EngineOptions()
         with ExitStack() as stack:
             self._model = model = Model(path, options.gpu_layers)
@@ -29,6 +32,7 @@ class Engine:
             self.options = options = options.resolved(
                 trained_context=model.trained_context,
                 values_per_token=model.values_per_token,
+                thought_tokens=thought_tokens,
                 free_bytes=psutil.virtual_memory().available,
             )
             self._context = Context(model, options)
@@ -40,6 +44,7 @@ class Engine:
         self.vocabulary = model.vocabulary
         self.placement = model.placement
         self.has_chat_template = bool(model.chat_template)
+        self.can_think = "think" in model.chat_template
         chunk = 16 * max(1, round(_PARAMETER_TOKENS_PER_CHUNK / model.parameters / 16))
         self._scheduler = Scheduler(
             self._context,
@@ -53,11 +58,14 @@ class Engine:
     def decode_seconds(self) -> float:
         return self._context.decode_seconds
 
-    def chat_prompt(self, system: str, user: str) -> tuple[str, list[int]]:
+    def chat_prompt(
+        self, system: str, user: str, *, thinking: bool = False
+    ) -> tuple[str, list[int]]:
         """The text and the tokens of a conversation in the model's own template."""
         if not self.has_chat_template:
             raise InputError("this needs a chat model, and the model has no chat template")
-        return chat_prompt(self._model.chat_template, self.vocabulary, system, user)
+        template = self._model.chat_template
+        return chat_prompt(template, self.vocabulary, system, user, thinking=thinking)
 
     def submit(self, request: Request, ticket: Any) -> None:
         self._scheduler.submit(request, ticket)

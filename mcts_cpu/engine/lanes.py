@@ -4,9 +4,11 @@ from abc import ABC, abstractmethod
 from random import Random
 from typing import Any, Protocol
 
+import numpy as np
+
 from mcts_cpu.engine.kv_tree import Cell
 from mcts_cpu.engine.requests import Continuation, Generate, Probe, Request
-from mcts_cpu.engine.sampling import Logits, log_softmax, pick, top_candidates
+from mcts_cpu.engine.sampling import Candidates, Logits, log_softmax, pick, top_candidates
 
 
 class Spelling(Protocol):
@@ -79,7 +81,7 @@ class GenerateLane(Lane):
     def advance(self) -> Continuation | None:
         while self._reach_end():
             assert self.cell.candidates is not None
-            tokens, logprobs = self.cell.candidates
+            tokens, logprobs = self._allowed(self.cell.candidates)
             rank = pick(logprobs, self._request.sampling, self._random)
             token = int(tokens[rank])
             self._logprob += float(logprobs[rank])
@@ -99,6 +101,16 @@ class GenerateLane(Lane):
     def receive(self, cell: Cell, logits: Logits) -> None:
         cell.candidates = top_candidates(logits, self._request.sampling.top_k)
         self.meter.generated_tokens += 1
+
+    def _allowed(self, candidates: Candidates) -> Candidates:
+        heal = self._request.heal
+        if heal is None or len(self.tokens) > len(self._request.tokens):
+            return candidates
+        piece = self._spelling.piece
+        fits = [piece(int(token)).startswith(piece(heal)) for token in candidates.tokens]
+        if not any(fits):
+            return Candidates(np.array([heal], np.int32), np.zeros(1, np.float32))
+        return Candidates(candidates.tokens[fits], candidates.logprobs[fits])
 
     def _reach_end(self) -> bool:
         """Move to the path's last cell if the cache knows what may come after it."""

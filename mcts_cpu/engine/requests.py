@@ -60,6 +60,8 @@ class Generate:
     sampling: Sampling = Sampling()
     stop: Callable[[str], bool] = lambda _text: False
     """Is shown the new text after each token."""
+    heal: int | None = None
+    """Token healing: the first token is this one, or a longer one that begins as it does."""
 
 
 @dataclass(frozen=True)

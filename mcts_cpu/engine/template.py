@@ -1,59 +1,78 @@
 """A model's chat template, applied so that the messages stay text."""
 
-import re
+from collections.abc import Collection
+from datetime import date
 from functools import lru_cache
+from itertools import count
 
 import jinja2
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
+from mcts_cpu.engine.joining import join_markup
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.errors import InputError
 
-_SYSTEM, _USER = "\ue000system\ue000", "\ue000user\ue000"
-_PLACEHOLDER = re.compile(f"{_SYSTEM}|{_USER}")
+_TODAY = date(2025, 7, 1)
+"""What templates are told, so that a seed gives the same prompt on every day."""
+
+_PRIVATE_USE = 0xF0000
 
 
 def chat_prompt(
-    template: str, vocabulary: Vocabulary, system: str, user: str
+    template: str, vocabulary: Vocabulary, system: str, user: str, *, thinking: bool = False
 ) -> tuple[str, list[int]]:
     """The text and the tokens of a conversation, up to where the model's reply begins.
 
-    The template is rendered around placeholders, so only its own control tokens are read as such.
+    The template reads the messages, but for the characters with which special tokens begin.
+    So no editing of theirs can make a message spell one.
     """
-    frame = _render(template, vocabulary, has_system=bool(system))
-    controls = {
-        vocabulary.name(token): token
-        for token in vocabulary.encode(frame, special=True)
-        if vocabulary.is_control(token)
-    }
-
-    def fill(span: str) -> str:
-        return _PLACEHOLDER.sub(lambda found: system if found[0] == _SYSTEM else user, span)
-
-    names = "|".join(map(re.escape, sorted(controls, key=len, reverse=True)))
-    tokens: list[int] = []
-    for span in re.split(f"({names})", frame) if controls else [frame]:
-        tokens += [controls[span]] if span in controls else vocabulary.encode(fill(span))
+    stand_ins = _stand_ins({name[0] for name in vocabulary.specials}, system + user)
+    escape = str.maketrans(stand_ins)
+    unescape = str.maketrans({stand_in: real for real, stand_in in stand_ins.items()})
+    markup = _render(
+        template, vocabulary, system.translate(escape), user.translate(escape), thinking
+    )
+    tokens = join_markup(vocabulary, [], markup, lambda text: text.translate(unescape))
     if tokens[: len(vocabulary.opening)] != vocabulary.opening:
         tokens = vocabulary.opening + tokens
-    return fill(frame), tokens
+    return markup.translate(unescape), tokens
 
 
-def _render(template: str, vocabulary: Vocabulary, *, has_system: bool) -> str:
-    def render(*messages: tuple[str, str]) -> str:
+def _stand_ins(characters: Collection[str], text: str) -> dict[str, str]:
+    unused = (each for each in map(chr, count(_PRIVATE_USE)) if each not in text)
+    return dict(zip(sorted(characters), unused, strict=False))
+
+
+def _render(template: str, vocabulary: Vocabulary, system: str, user: str, thinking: bool) -> str:
+    def render(*messages: tuple[str, str], thinking: bool = thinking) -> str:
         eos, bos = vocabulary.name(vocabulary.eos), vocabulary.name(vocabulary.bos)
         turns: list = [{"role": role, "content": content} for role, content in messages]
-        return _formatter(template, eos, bos)(messages=turns).prompt
+        formatter = _formatter(template, eos, bos)
+        return formatter(messages=turns, enable_thinking=thinking, thinking=thinking).prompt
 
+    def heeds_switch(*messages: tuple[str, str]) -> bool:
+        return render(*messages, thinking=True) != render(*messages, thinking=False)
+
+    one_turn = ("user", f"{system}\n\n{user}" if system else user)
     try:
-        if not has_system:
-            return render(("user", _USER))
+        if not system:
+            return render(one_turn)
         try:
-            return render(("system", _SYSTEM), ("user", _USER))
+            # Granite's template asks for thoughts only in a system message of its own.
+            is_silenced = thinking and not heeds_switch(("system", "."), ("user", "."))
+            if is_silenced and heeds_switch(("user", ".")):
+                return render(one_turn)
+            return render(("system", system), ("user", user))
         except ValueError:  # Some templates have no system turn, and say so this way.
-            return render(("user", f"{_SYSTEM}\n\n{_USER}"))
+            return render(one_turn)
     except (ValueError, TypeError, jinja2.TemplateError) as error:
         raise InputError(f"the model's chat template cannot be used: {error}") from error
 
 
-_formatter = lru_cache(maxsize=4)(Jinja2ChatFormatter)
+class _Formatter(Jinja2ChatFormatter):
+    @staticmethod
+    def strftime_now(f: str) -> str:
+        return _TODAY.strftime(f)
+
+
+_formatter = lru_cache(maxsize=4)(_Formatter)

@@ -1,10 +1,16 @@
 """Text to tokens and back."""
 
 import ctypes
+import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import llama_cpp
+
+from mcts_cpu.engine.joining import Special
+
+_TAG = re.compile(r"<.+>|\[.+\]")
 
 
 class Vocabulary:
@@ -30,12 +36,39 @@ class Vocabulary:
     def close(self) -> None:
         self._open_handle = None
 
-    def encode(self, text: str, *, special: bool = False) -> list[int]:
-        """Unless `special` is set, the names of control tokens are ordinary text."""
+    @cached_property
+    def specials(self) -> dict[str, Special]:
+        """Control tokens, and added ones that are tags, such as `<think>`."""
+        found = {}
+        for token in range(self.size):
+            flags = llama_cpp.llama_vocab_get_attr(self._handle, token)
+            is_tag = flags & llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED and _TAG.fullmatch(
+                self.name(token)
+            )
+            if (is_tag or flags & llama_cpp.LLAMA_TOKEN_ATTR_CONTROL) and self.name(token):
+                found[self.name(token)] = Special(
+                    token,
+                    strips_left=bool(flags & llama_cpp.LLAMA_TOKEN_ATTR_LSTRIP),
+                    strips_right=bool(flags & llama_cpp.LLAMA_TOKEN_ATTR_RSTRIP),
+                )
+        return found
+
+    def encode(self, text: str) -> list[int]:
+        """The names of special tokens are ordinary text."""
+        tokens = []
+        for token in self._tokenize(text):
+            if (name := self.name(token)) in self.specials and len(name) > 1:
+                # llama.cpp reads added tokens even when told not to, so it is given two halves.
+                tokens += self.encode(name[0]) + self.encode(name[1:])
+            else:
+                tokens.append(token)
+        return tokens
+
+    def _tokenize(self, text: str) -> list[int]:
         data = text.encode(errors="replace")
         buffer = (llama_cpp.llama_token * (3 * len(data) + 3))()
         count = llama_cpp.llama_tokenize(
-            self._handle, data, len(data), buffer, len(buffer), False, special
+            self._handle, data, len(data), buffer, len(buffer), False, False
         )
         return buffer[:count]
 
@@ -43,10 +76,14 @@ class Vocabulary:
         return b"".join(map(self.piece, tokens)).decode(errors="replace")
 
     def piece(self, token: int) -> bytes:
-        """A token's bytes, which may be part of a character. A control token has none."""
+        """A token's bytes, which may be part of a character.
+
+        A control token has none, unless it marks a thought.
+        """
         if token not in self._pieces:
             buffer = ctypes.create_string_buffer(1024)
-            count = llama_cpp.llama_token_to_piece(self._handle, token, buffer, 1024, 0, False)
+            is_shown = self.name(token) in ("<think>", "</think>")
+            count = llama_cpp.llama_token_to_piece(self._handle, token, buffer, 1024, 0, is_shown)
             self._pieces[token] = buffer.raw[:count]
         return self._pieces[token]
 
@@ -55,9 +92,6 @@ class Vocabulary:
         if token < 0:
             return ""
         return llama_cpp.llama_vocab_get_text(self._handle, token).decode(errors="replace")
-
-    def is_control(self, token: int) -> bool:
-        return llama_cpp.llama_vocab_is_control(self._handle, token)
 
     def is_end(self, token: int) -> bool:
         return llama_cpp.llama_vocab_is_eog(self._handle, token)

@@ -46,6 +46,7 @@ def search_problem(
             "prediction": solution.answer,
             "solution": solution.solution,
             "forced": solution.forced,
+            "repairs": list(solution.repairs),
             "confidence": solution.confidence,
         }
         if problem.answer is not None:
@@ -70,14 +71,16 @@ def describe_tree(attempt: Attempt, reference: str | None) -> Json:
         return None if reference is None else matches(node.state.answer, reference)
 
     def describe(node: MCTSNode) -> Json:
-        described = {
+        described: Json = {
             "parent": numbers[node.parent] if node.parent else None,
             "text": node.action or "",
             "visits": node.visits,
             "total_reward": round(node.total_reward, 6),
         }
         if node.parent and node.state.steps[-1].is_repaired:
-            described["repaired"] = True
+            described |= {"repaired": True, "repairs": list(node.state.steps[-1].repairs)}
+        if node.parent and node.state.steps[-1].is_thought:
+            described["thought"] = True
         if node.is_terminal:
             state = node.state
             described |= {"answer": state.answer, "forced": state.is_forced, "correct": grade(node)}
@@ -115,6 +118,7 @@ def _unsolved_record(bench: Workbench, index: int, problem: Problem) -> Json:
         "solution": "",
         "confidence": None,
         "forced": False,
+        "repairs": [],
         "first_rollout_correct": grade,
         "found": grade,
         "counting_correct": grade,

@@ -17,7 +17,7 @@ from mcts_cpu.problems import Problem
 # These change how fast the same search runs, and its logits only by rounding.
 _FREE_OPTIONS = frozenset({"threads", "parallel", "cache_tokens", "gpu_layers"})
 # What a folder that does not state an option was run with.
-_UNSTATED_OPTIONS = {"sampled_rollouts": False}
+_UNSTATED_OPTIONS = {"sampled_rollouts": False, "thinking": "off"}
 
 
 def fingerprint(options: Json) -> str:

@@ -18,8 +18,8 @@ _COLUMNS = [
     *"""data n reward kind simulated strategy repair early_stop graded failed
     first_rollout_accuracy found_accuracy counting_accuracy forced_share generated_tokens
     prompt_tokens reused_tokens max_children widening sampled_rollouts max_depth temperature
-    top_k top_p seed max_tokens max_rollout_tokens prompt_style split subject level offset shuffle
-    quant threads parallel layers_on date run_id""".split(),  # noqa: SIM905
+    top_k top_p seed max_tokens max_rollout_tokens prompt_style thinking split subject level offset
+    shuffle quant threads parallel layers_on date run_id""".split(),  # noqa: SIM905
 ]
 
 

@@ -13,7 +13,7 @@ from mcts_cpu.experiments.records import Outcome, search_problem
 from mcts_cpu.problems import Problem
 from mcts_cpu.solving.attempt import Attempt
 from mcts_cpu.solving.settings import Settings
-from mcts_cpu.solving.workbench import Workbench, find_model
+from mcts_cpu.solving.workbench import Workbench, find_model, thought_room
 
 Job = tuple[int, Problem]
 """A problem, after its position in the run."""
@@ -63,7 +63,7 @@ def open_searcher(scheduler: str | None, notify: Callable[[str], None]) -> "clos
 
 def model_key(settings: Settings) -> str:
     """Is equal for settings that one loaded model can serve."""
-    return repr((settings.model, settings.quant, settings.engine))
+    return repr((settings.model, settings.quant, settings.engine, thought_room(settings)))
 
 
 class LocalSearcher:
@@ -84,7 +84,7 @@ class LocalSearcher:
         if model is None or bench.engine is None:
             return Loaded(bench.settings)
         named = replace(bench.settings, model=model.name)
-        return Loaded(named, model.sha256, bench.engine.placement, model.warning)
+        return Loaded(named, model.sha256, bench.engine.placement, "; ".join(bench.warnings))
 
     def outcomes(
         self,

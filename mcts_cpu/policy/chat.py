@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mcts_cpu.engine.driver import Task
+from mcts_cpu.engine.joining import join_text, shared_length
 from mcts_cpu.engine.requests import Generate, Meter, Probe, Sampling
 from mcts_cpu.engine.sampling import pick
 
@@ -26,7 +27,7 @@ class Conversation:
 
     def then(self, text: str) -> "Conversation":
         """Put words in the model's reply."""
-        return self.extended(self.vocabulary.encode(text))
+        return Conversation(tuple(join_text(self.vocabulary, self.tokens, text)), self.vocabulary)
 
     def extended(self, tokens: Sequence[int]) -> "Conversation":
         return Conversation((*self.tokens, *tokens), self.vocabulary)
@@ -75,28 +76,29 @@ class Chat:
         seed: int = 0,
     ) -> Task[tuple[int, Conversation]]:
         """Decode with only the options' tokens allowed. No option may be another's beginning."""
-        spellings = [self._vocabulary.encode(option) for option in options]
+        outcomes = [conversation.then(option) for option in options]
+        spellings = [outcome.tokens for outcome in outcomes]
         sampling = _sampling(conversation, temperature, seed)
         random = Random(sampling.seed)
         running = list(range(len(options)))
-        depth = 0
+        depth = shared_length(*spellings)
         while len(running) > 1:
             allowed = sorted({spellings[index][depth] for index in running})
             if len(allowed) > 1:
-                path = conversation.extended(spellings[running[0]][:depth]).tokens
+                path = spellings[running[0]][:depth]
                 [row] = yield Probe(tokens=path, wanted=[allowed], meter=meter)
                 logprobs = np.array(row, np.float32)
                 order = np.argsort(-logprobs)
                 token = allowed[order[pick(logprobs[order], sampling, random)]]
                 running = [index for index in running if spellings[index][depth] == token]
             depth += 1
-        return running[0], conversation.extended(spellings[running[0]])
+        return running[0], outcomes[running[0]]
 
     def mean_logprob(self, conversation: Conversation, text: str, *, meter: Meter) -> Task[float]:
         """The mean log-probability of a text's tokens as the model's reply."""
-        tokens = self._vocabulary.encode(text)
-        path = conversation.extended(tokens[:-1]).tokens
-        rows = yield Probe(tokens=path, wanted=[[token] for token in tokens], meter=meter)
+        path = conversation.then(text).tokens
+        wanted = [[token] for token in path[shared_length(conversation.tokens, path) :]]
+        rows = yield Probe(tokens=path[:-1], wanted=wanted, meter=meter)
         return fmean(logprob for [logprob] in rows)
 
 

@@ -2,16 +2,10 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, takewhile
-from typing import Protocol
+from itertools import accumulate
 
 from mcts_cpu.arithmetic import Slip
-
-
-class Tokenizer(Protocol):
-    def encode(self, text: str) -> list[int]: ...
-
-    def piece(self, token: int) -> bytes: ...
+from mcts_cpu.engine.joining import Tokenizer, join_text
 
 
 def mend(
@@ -19,19 +13,20 @@ def mend(
 ) -> tuple[tuple[int, ...], bool]:
     """Return the mended tokens, and whether they still reach the end of the step.
 
-    Only the tokens that spell the false value are replaced. Those after it are kept up to the
-    next digit, since a later number may have been computed from the false one.
+    What follows the false value is kept up to the next digit, since a later number may have been
+    computed from the false one.
     """
     pieces = [tokenizer.piece(token) for token in tokens]
     offsets = [0, *accumulate(map(len, pieces))]
     data = b"".join(pieces)
     start, end = (len(text[:index].encode()) for index in (slip.start, slip.end))
     first, after = bisect_right(offsets, start) - 1, min(bisect_left(offsets, end), len(tokens))
-    edited = data[offsets[first] : start] + slip.replacement.encode() + data[end : offsets[after]]
-
-    def has_no_digit(token: int) -> bool:
-        return not any(byte in b"0123456789" for byte in tokenizer.piece(token))
-
-    rest = list(takewhile(has_no_digit, tokens[after:]))
-    mended = (*tokens[:first], *tokenizer.encode(edited.decode(errors="replace")), *rest)
-    return mended, after + len(rest) == len(tokens)
+    has_digit = [any(byte in b"0123456789" for byte in piece) for piece in pieces]
+    kept = (has_digit + [True]).index(True, after)
+    # How white space is tokenised depends on what follows it, so the model's own tokens stay.
+    spaces = kept
+    while spaces > after and pieces[spaces - 1].isspace():
+        spaces -= 1
+    edited = data[offsets[first] : start] + slip.replacement.encode() + data[end : offsets[spaces]]
+    mended = join_text(tokenizer, tokens[:first], edited.decode(errors="replace"))
+    return (*mended, *tokens[spaces:kept]), kept == len(tokens)

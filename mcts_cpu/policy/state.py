@@ -14,6 +14,8 @@ class Step:
     text: str
     tokens: tuple[int, ...] = ()
     """As they were generated: tokenising the text again could move their boundaries."""
+    replaces: int = 0
+    """How many tokens before the step give way to its own, where inserted text merges with them."""
     logprob: float = 0.0
     is_final: bool = False
     answer: str | None = None
@@ -22,7 +24,14 @@ class Step:
     """The policy, not the model, decided that it was time to answer."""
     is_stalled: bool = False
     """The model stopped, looped or ran out of tokens here, so the next step is forced."""
-    is_repaired: bool = False
+    is_thought: bool = False
+    """Part of what a model thinks before it answers. It is neither read nor checked."""
+    repairs: tuple[str, ...] = ()
+    """What was false, for each value that was replaced."""
+
+    @property
+    def is_repaired(self) -> bool:
+        return bool(self.repairs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,10 +77,21 @@ class State(str):
     def is_forced(self) -> bool:
         return bool(self.steps) and self.steps[-1].is_forced
 
-    def token_path(self, more: tuple[int, ...]) -> list[int]:
-        """The tokens of the prompt and the steps, and then `more`."""
-        written = (token for step in self.steps for token in step.tokens)
-        return [*self.prompt.tokens, *written, *more]
+    @property
+    def repairs(self) -> tuple[str, ...]:
+        return tuple(repair for step in self.steps for repair in step.repairs)
+
+    @property
+    def working(self) -> list[Step]:
+        """The steps that are not thoughts."""
+        return [step for step in self.steps if not step.is_thought]
+
+    def token_path(self, *more: Step) -> list[int]:
+        """The tokens of the prompt and the steps, and then those of `more`."""
+        path = list(self.prompt.tokens)
+        for step in (*self.steps, *more):
+            path[len(path) - step.replaces :] = step.tokens
+        return path
 
     def then(self, step: Step) -> "State":
         return State(self.prompt, (*self.steps, step))
@@ -81,8 +101,8 @@ class State(str):
         return f"{seed}\0{self.problem}\0{self.solution}\0{draw}"
 
 
-Repair = Callable[[str, str], Slip | None]
-"""Finds false arithmetic, given a step and its problem."""
+Repair = Callable[[str, str, str], Slip | None]
+"""Finds false arithmetic, given a step, its problem and the working before it."""
 
 
 class Policy(Protocol):

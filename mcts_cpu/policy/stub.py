@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from random import Random
 
 from mcts_cpu.engine.driver import T, Task
-from mcts_cpu.policy.options import PolicyOptions
+from mcts_cpu.policy.options import SAMPLING, PolicyOptions
 from mcts_cpu.policy.state import Prompt, Repair, State, Step
 
 STUB_SKILL = {"stub-weak": 0.5, "stub": 0.68, "stub-strong": 0.83}
@@ -56,8 +56,7 @@ class StubPolicy:
         self._skill = skill
         self._reference = reference
         self._repair = repair
-        self._temperature = options.temperature or 0.7
-        self.options = replace(options, temperature=self._temperature)
+        self.options = options.with_defaults(**SAMPLING)
 
     def start(self, problem: str) -> State:
         random = Random(f"{self.options.seed}\0{problem}")
@@ -79,9 +78,9 @@ class StubPolicy:
             return (yield from self.conclude(state))
         step = self._sum(state, draw)
         self._charge(state, step, _STEP_TOKENS)
-        if self._repair and (slip := self._repair(step.text, state.problem)):
+        if self._repair and (slip := self._repair(step.text, state.problem, "")):
             text = step.text[: slip.start] + slip.replacement + step.text[slip.end :]
-            step = replace(step, text=text, tokens=(_heading(state),), is_repaired=True)
+            step = replace(step, text=text, tokens=(_heading(state),), repairs=(slip.evidence,))
         return step
 
     def conclude(self, state: State) -> Task[Step]:
@@ -104,7 +103,8 @@ class StubPolicy:
             moves[lure, False] = (1 - right) * share * (1 - _SLIP_SHARE)
             moves[lure, True] = (1 - right) * share * _SLIP_SHARE
         random = Random(state.stream(self.options.seed, draw))
-        temperature = _GREEDY_TEMPERATURE if draw is None else self._temperature
+        temperature = _GREEDY_TEMPERATURE if draw is None else self.options.temperature
+        assert temperature
         lure, is_slip = _sample(moves, temperature, random)
         wording = _sample(_WORDINGS, temperature, random)
         left, added = place.randint(10, 60), place.randint(10, 30) + (0 if is_slip else lure)

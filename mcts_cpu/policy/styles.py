@@ -31,6 +31,17 @@ The answer is $\boxed{25}$.
 
 _OPENS_DISPLAY = re.compile(r"(?<!\\)\\\[|\\begin\{")
 _CLOSES_DISPLAY = re.compile(r"(?<!\\)\\\]|\\end\{")
+_DISPLAY = re.compile(
+    r"\$\$.*?\$\$|(?<!\\)\\\[.*?\\\]|\\begin\{(\w+\*?)\}.*?\\end\{\1\}", re.DOTALL
+)
+_HEADING = re.compile(
+    r"^[ \t]*(?:#+ .*|(?:[0-9]+\. |[-*] )?\*\*[^*\n]*\*\*[:.]?|[-*_]{3,})[ \t]*$", re.MULTILINE
+)
+_BLANK_LINE_AT_END = re.compile(r"\n[ \t]*\n[ \t]*\Z")  # One token may hold the next indent too.
+
+_LOOP_CHARACTERS = 120
+_LOOP_PROBE = 20
+_ECHO_CHARACTERS = 240
 
 
 def few_shot_prompt(instructions: str, problem: str) -> str:
@@ -43,11 +54,35 @@ def ends_line(text: str) -> bool:
 
 
 def ends_paragraph(text: str) -> bool:
-    """A paragraph that only announces a formula, or stops inside one, is not yet a step."""
-    if not text.endswith("\n\n") or not text.strip() or text.rstrip().endswith(":"):
+    """A step has words of its own, and does not stop at a heading, a lead-in or in a formula."""
+    if not _BLANK_LINE_AT_END.search(text[-80:]):
+        return False
+    last_line = text.rstrip().rpartition("\n")[2]
+    if last_line.rstrip("*_").endswith(":") or _HEADING.fullmatch(last_line):
         return False
     is_in_display = len(_OPENS_DISPLAY.findall(text)) > len(_CLOSES_DISPLAY.findall(text))
-    return not is_in_display and text.count("$$") % 2 == 0
+    if is_in_display or text.count("$$") % 2 or text.count("```") % 2:
+        return False
+    return any(map(str.isalnum, _HEADING.sub("", _DISPLAY.sub("", text))))
+
+
+def is_looping(text: str) -> bool:
+    """Whether a text ends in one passage three times running, or in a long one for the third time.
+
+    Sound working repeats phrases and formulas too, but with something new between them.
+    """
+    if len(text) < _LOOP_CHARACTERS:
+        return False
+    if text.count(text[-_ECHO_CHARACTERS:]) >= 3:
+        return True
+    end = len(text) - 1
+    while (start := text.rfind(text[-_LOOP_PROBE:], -_ECHO_CHARACTERS - _LOOP_PROBE, end)) >= 0:
+        period = len(text) - _LOOP_PROBE - start
+        span = max(3 * period, _LOOP_CHARACTERS)
+        if span <= len(text) and text[-span:-period] == text[period - span :]:
+            return True
+        end = start + _LOOP_PROBE - 1
+    return False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,16 +91,10 @@ class Style:
     separator: str
     ends_at_box: bool
     """Chat models also box blanks and partial results, so only their end of text is final."""
-    loop_length: int
-    """A solution is looping once its last so many characters stand in it three times."""
     answer_tokens: int
     """The most that a forced answer may take."""
     system_prompt: str
-    temperature: float
     max_rollout_tokens: int
-
-    def is_looping(self, solution: str) -> bool:
-        return solution.count(solution[-self.loop_length :]) >= 3
 
 
 STYLES = {
@@ -73,20 +102,16 @@ STYLES = {
         ends_step=ends_paragraph,
         separator="\n\n",
         ends_at_box=False,
-        loop_length=160,
         answer_tokens=48,
         system_prompt="Solve the problem step by step, and end with the final answer in \\boxed{}.",
-        temperature=0.7,
         max_rollout_tokens=1536,
     ),
     "few-shot": Style(
         ends_step=ends_line,
         separator="\n",
         ends_at_box=True,
-        loop_length=20,
         answer_tokens=24,
         system_prompt="",
-        temperature=0.7,
         max_rollout_tokens=96,
     ),
 }

@@ -78,4 +78,5 @@ class Attempt:
             generated_tokens=self.meter.generated_tokens,
             simulated=self._simulated,
             tree=search.root,
+            repairs=best.repairs,
         )

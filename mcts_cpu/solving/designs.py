@@ -16,7 +16,7 @@ def equal_weight(_state: State) -> float:
 
 def checked_weight(state: State) -> float:
     """Discount a solution for each doubt about it, by about how much likelier it is to be wrong."""
-    checked = check_symbolic(state.problem, [step.text for step in state.steps])
+    checked = check_symbolic(state.problem, [step.text for step in state.working])
     is_short = sum(len(step.tokens) for step in state.steps) < _SHORT_TOKENS
     doubts = [
         (state.is_forced, 0.25),

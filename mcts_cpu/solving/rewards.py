@@ -25,7 +25,7 @@ def askbd_reward(chat: Chat) -> Reward:
     def reward(state: State) -> Task[float]:
         if state.answer is None:
             return 0.0
-        steps = [text for step in state.steps if (text := step.text.strip())]
+        steps = [text for step in state.working if (text := step.text.strip())]
         try:
             result = yield from ask_before_detection(
                 chat, state.problem, steps, meter=state.prompt.meter, first_error_only=True

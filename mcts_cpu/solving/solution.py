@@ -33,6 +33,8 @@ class Solution:
     simulated: bool
     """Whether this came from the stub, and so says nothing about the problem."""
     tree: MCTSNode = field(repr=False, compare=False)
+    repairs: tuple[str, ...] = ()
+    """The false arithmetic that was replaced in the solution as the model wrote it."""
 
     @property
     def unsure(self) -> bool:

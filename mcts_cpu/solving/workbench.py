@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _LONE_WIDTH = 4
 """Rollouts decoded together for a single problem: as many as it takes to settle an easy one."""
+_UNBOUNDED_THOUGHT = 4096
 
 
 class Workbench:
@@ -42,6 +43,7 @@ class Workbench:
         self.engine = engine
         self.settings = settings
         """With the defaults that depend on the model filled in."""
+        self.warnings = [model_file.warning] if model_file and model_file.warning else []
         self._lone_width = settings.engine.parallel or _LONE_WIDTH
         if model_file is not None:
             self._load(model_file)
@@ -114,15 +116,31 @@ class Workbench:
     def _load(self, model_file: ModelFile) -> None:
         from mcts_cpu.engine.engine import Engine
 
-        self.engine = engine = self.engine or Engine(model_file.path, self.settings.engine)
         options = self.settings.policy
+        self.engine = engine = self.engine or Engine(
+            model_file.path, self.settings.engine, thought_tokens=thought_room(self.settings)
+        )
+        if options.thought_tokens:
+            options = options.with_defaults(**model_file.thinking_sampling)
+        options = options.with_defaults(**model_file.sampling)
         style = options.prompt_style or model_file.prompt_style
         if options.system_prompt is None and style == model_file.prompt_style:
             options = replace(options, system_prompt=model_file.system_prompt)
         options = ModelPolicy(engine, replace(options, prompt_style=style)).options
         if options.prompt_style == "chat" or self.settings.reward == "askbd":
             engine.chat_prompt("", "")  # A missing or broken template fails here, not per problem.
+        if options.thought_tokens and not (engine.can_think and options.prompt_style == "chat"):
+            self.warnings.append(
+                f"--thinking has no effect: {model_file.name} has no thinking mode in the "
+                f"{options.prompt_style} prompt style"
+            )
         self.settings = replace(self.settings, policy=options, engine=engine.options)
+
+
+def thought_room(settings: Settings) -> int:
+    """What thinking adds to the default context."""
+    policy = settings.policy
+    return _UNBOUNDED_THOUGHT if policy.thinking == "on" else int(policy.thought_tokens)
 
 
 @contextmanager

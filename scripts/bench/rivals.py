@@ -4,6 +4,7 @@ So the prompts, the step rule, the length limits and the forced answers are the 
 """
 
 from collections.abc import Callable, Generator
+from dataclasses import replace
 from typing import Any, TypeVar, cast
 from zlib import crc32
 
@@ -37,8 +38,8 @@ class Speller:
         self.vocabulary = Vocabulary(llama_cpp.llama_model_get_vocab(model))
         self.ctx = workload.settings.engine.ctx
 
-    def chat_prompt(self, system: str, user: str) -> tuple[str, list[int]]:
-        return chat_prompt(self._template, self.vocabulary, system, user)
+    def chat_prompt(self, system: str, user: str, *, thinking: bool) -> tuple[str, list[int]]:
+        return chat_prompt(self._template, self.vocabulary, system, user, thinking=thinking)
 
     def policy(self) -> Policy:
         script, settings = self._workload.script, self._workload.settings
@@ -67,13 +68,15 @@ class Writer:
             return end.value
 
     def write(self, request: Generate) -> Continuation:
+        healed = () if request.heal is None else (request.heal,)  # The rivals take it as it is.
+        given, request = len(request.tokens), replace(request, tokens=[*request.tokens, *healed])
         path, temperature = list(request.tokens), request.sampling.temperature
         if self._stream and (path, temperature) == (self._path, self._temperature):
             request.meter.reused_tokens += len(path) - 1
         else:
             self.hang_up()
             self._stream, self._path, self._temperature = self._call(request), path, temperature
-        text, reason = b"", "end"
+        text, reason = b"".join(map(self._vocabulary.piece, healed)), "end"
         for count, token in enumerate(self._stream, 1):
             request.meter.generated_tokens += 1
             if self._vocabulary.is_end(token):
@@ -86,7 +89,7 @@ class Writer:
                 break
         if reason != "stop":
             self.hang_up()
-        tokens = tuple(self._path[len(request.tokens) :])
+        tokens = tuple(self._path[given:])
         return Continuation(tokens, text.decode(errors="replace"), 0.0, cast(Any, reason))
 
     def hang_up(self) -> None:

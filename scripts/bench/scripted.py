@@ -53,7 +53,7 @@ class ScriptedPolicy:
             if reply.reason == "end":
                 tokens += (_LETTERS[0],)  # in place of the end of text, which must not cut a step
         is_final = len(left) == 1 if self._script.steps else draw is None
-        answer = str(sum(state.token_path(tokens)) % ANSWERS) if is_final else None
+        answer = str(sum([*state.token_path(), *tokens]) % ANSWERS) if is_final else None
         return Step(text=f"{tokens}\n", tokens=tokens, is_final=is_final, answer=answer)
 
     def conclude(self, state: State) -> Task[Step]:
@@ -66,13 +66,13 @@ class ScriptedPolicy:
         options = self._options
         countdown = reversed(range(left[0] - len(begun)))
         return Generate(
-            tokens=state.token_path(begun),
+            tokens=[*state.token_path(), *begun],
             max_tokens=sum(left) - len(begun),
             meter=state.prompt.meter,
             sampling=Sampling(
                 temperature=0.0 if draw is None else options.temperature or 1.0,
-                top_k=options.top_k,
-                top_p=options.top_p,
+                top_k=options.top_k or Sampling.top_k,
+                top_p=options.top_p or Sampling.top_p,
                 seed=f"{state.stream(options.seed, draw)}{begun}",
             ),
             stop=lambda _text: next(countdown) == 0,
