@@ -20,7 +20,7 @@ class ByteVocabulary:
         return bytes(tokens).decode(errors="replace")
 
     def piece(self, token):
-        return bytes([token])
+        return b"" if token == END else bytes([token])
 
     def is_end(self, token):
         return token == END

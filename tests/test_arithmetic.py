@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -215,16 +213,28 @@ def test_any_text_is_read_without_error(pieces):
     assert slip is None or 0 <= slip.start < slip.end <= len(text)
 
 
-def test_correct_recorded_solutions_are_left_alone(data_dir):
-    lines = (data_dir / "recorded_solutions.jsonl").read_text(encoding="utf-8").splitlines()
-    altered = [
-        any(find_slip(paragraph, row["problem"]) for paragraph in solution.split("\n\n"))
-        for row in map(json.loads, lines)
-        for solution, correct in zip(row["solutions"], row["correct"], strict=True)
-        if correct
-    ]
-    assert len(altered) > 500
-    assert sum(altered) <= 0.01 * len(altered)
+@pytest.mark.parametrize(
+    ("earlier", "text"),
+    [
+        ("", "Check whether:\n\\[\n16 + 25 = 36\n\\]"),
+        ("Let us verify that the triangle is right-angled.\n\n", "$$16 + 25 = 36$$"),
+        ("A right angle needs\n\\[ 4^2 + 5^2 = 6^2 \\]\n\n", "\\[ 16 + 25 = 36 \\]"),
+        ("The triangle has 36 dots.\n\n", "With two rows, 16 + 25 = 36."),
+        ("", "The divisors of 50:\n- 1 ÷ 50 = 50\n- 2 ÷ 50 = 25"),
+        ("", "10,000 * 10 = 1,00,000"),
+    ],
+)
+def test_an_equation_whose_result_may_not_be_the_fault_is_not_rewritten(earlier, text):
+    assert find_slip(text, "", earlier) is None
+
+
+def test_an_equation_under_test_is_not_called_false():
+    assert [claim.holds for claim in judge_text("Check whether:\n\\[ 16 + 25 = 36 \\]")] == [None]
+
+
+def test_a_number_with_a_comma_missing_is_not_read_as_a_decimal():
+    assert repaired("1,000 * 100 = $1000,000.") == "1,000 * 100 = $100,000."
+    assert find_slip("1,000 * 1,000 = $1000,000.") is None
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ _OPENING = r"[\s$\\(\[*]*$"
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|supposing|assume|assuming|unless|imagine|pretend|were|is|does"
     r"|claims?|claimed|says?|said|wrote|writes|thinks?|thought|imply)"
-    rf"(?: that| we had| we have)?{_OPENING}",
+    rf"(?: that| we had| we have)?{_OPENING}|\b(?:whether|(?:check|see) if)\b[^.=]*:{_OPENING}",
     re.IGNORECASE,
 )
 _STATED = re.compile(rf"(?:\w (?:is|were|does|wrote|writes)|^\W*There were){_OPENING}")

@@ -28,7 +28,7 @@ VULGAR = "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _MIXED = re.compile(r"([0-9]+)(?: ([0-9]+)/([0-9]+)| ?\\[dt]?frac\{([0-9]+)\}\{([0-9]+)\})")
 _DECIMAL_COMMA = re.compile(r"[0-9]+(?:,|\{,\})[0-9]+")
 _THOUSANDS = re.compile(rf"{_GROUPED}(?:\.[0-9]+)?")
-_THREE_PLACES = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THREE_PLACES = re.compile(r"(?:[1-9][0-9]{0,2}\.|[1-9][0-9]*,)[0-9]{3}")
 
 NUMERAL = "|".join(
     [
@@ -99,6 +99,8 @@ def write_like(value: Expr, model: str = "") -> str:
         return f"{sign}{top}/{bottom}" if bottom < 10**4 else ""
     model = model.lstrip("-−– $\\")
     written = read_numeral(model) if re.fullmatch(NUMERAL, model) else None
+    if written and written.decimal_comma and written.rival and bottom == 1:
+        return f"{sign}{top:,}"  # 1000,000 is a million with a comma missing.
     places = max(places or 0, written.places if written else 0)
     whole, decimals = divmod(top * 10**places // bottom, 10**places)
     separator = re.search(_SEPARATOR, model) if _THOUSANDS.fullmatch(model) else None

@@ -89,6 +89,9 @@ class Display:
         self.progress.advance(self._bar)
         if record["error"]:
             self.note(f"Problem {one_line(record['id'], 60)} failed: {record['error']}")
+        if not record["simulated"]:
+            for repair in record["repairs"]:
+                self.note(f"Problem {one_line(record['id'], 60)}, repaired: {repair}")
         if self._show_tree:
             text = "\n".join([f"Problem {one_line(record['id'], 60)}", *tree_lines(tree), ""])
             (self.note if sys.stdout.isatty() and self._console.is_terminal else say)(text)
@@ -120,7 +123,7 @@ def _iteration_line(problem: Problem, attempt: Attempt) -> str:
         f"{one_line(problem.id, 60)} iteration {len(attempt.search.history)}: "
         f"from depth {len(last.rollout.start.state.steps)}, answer {found}, "
         f"reward {last.rollout.reward:.2f}, leading {best}, {last.generated_tokens} tokens"
-    )
+    ) + "".join(f", repaired: {repair}" for repair in last.rollout.leaf.state.repairs)
 
 
 def print_summary(summary: Json, folder: Path) -> None:

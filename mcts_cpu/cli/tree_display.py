@@ -21,6 +21,8 @@ def tree_lines(tree: dict[str, Any]) -> Iterator[str]:
         text = one_line(node["text"], _STEP_WIDTH) if number else "(the problem)"
         mark = "*" if number in on_best_path else " "
         yield f"{mark} {'  ' * depths[-1]}[visits={node['visits']} Q={q:.2f}] {text}"
+        for repair in node.get("repairs", []):
+            yield f"  {'  ' * depths[-1]}  (repaired: {one_line(repair, _STEP_WIDTH)})"
 
 
 def one_line(text: str, width: int) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.errors import InputError
 from mcts_cpu.experiments.records import Json
-from mcts_cpu.experiments.stored_run import StoredRun, path_to
+from mcts_cpu.experiments.stored_run import StoredRun, path_to, working_in
 
 
 class _Trace(NamedTuple):
@@ -44,7 +44,7 @@ class _GradedTree:
                 (self.verified if nodes[end]["correct"] else self.wrong).append(trace)
 
     def _has_false_arithmetic(self, problem: str, path: list[int]) -> bool:
-        result = check_symbolic(problem, [self.nodes[number]["text"].strip() for number in path])
+        result = check_symbolic(problem, list(working_in(self.nodes, path).values()))
         return any(step.proven and step.verdict.is_error for step in result.steps)
 
 

@@ -11,6 +11,7 @@ from mcts_cpu.experiments.plan import Plan
 from mcts_cpu.experiments.records import Json
 from mcts_cpu.experiments.run_folder import DEFAULT_RUNS, RunFolder
 from mcts_cpu.models.catalogue import CATALOGUE
+from mcts_cpu.policy.options import SAMPLING
 from mcts_cpu.policy.stub import STUB_SKILL
 from mcts_cpu.problems import Problem
 
@@ -22,7 +23,11 @@ _UNSTATED_OPTIONS = {"sampled_rollouts": False, "thinking": "off"}
 
 def fingerprint(options: Json) -> str:
     """Is equal for two commands that ask for the same results."""
+    # Spelt as in the folders of format version 1.
     binding = {name: value for name, value in options.items() if name not in _FREE_OPTIONS}
+    binding |= {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")}
+    if binding["thinking"] == "off":
+        del binding["thinking"]
     return hashlib.sha256(json.dumps(binding, sort_keys=True).encode()).hexdigest()[:16]
 
 

@@ -5,6 +5,7 @@ import platform
 import secrets
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.metadata import version
 
 from mcts_cpu import __version__
@@ -15,6 +16,7 @@ from mcts_cpu.experiments.resuming import fingerprint, require_same_options
 from mcts_cpu.experiments.run_folder import RunFolder
 from mcts_cpu.experiments.searcher import OnIteration, Searcher
 from mcts_cpu.experiments.summary import summarize
+from mcts_cpu.models.catalogue import CATALOGUE
 
 
 class Run:
@@ -23,7 +25,11 @@ class Run:
         self._problems = plan.problems
         self._searcher = searcher
         self._folder = folder
-        loaded = searcher.load(plan.settings)
+        stored, settings = folder.header(), plan.settings
+        if stored and settings.model == "auto" and stored["options"]["model"] in CATALOGUE:
+            # What `auto` stands for changes with what is on disk.
+            settings = replace(settings, model=stored["options"]["model"])
+        loaded = searcher.load(settings)
         self.model_warning = loaded.warning
         options = loaded.settings.flat() | plan.selection
         header = {
@@ -37,11 +43,12 @@ class Run:
             "versions": _versions(),
             "warnings": [warning for warning in (plan.warning, loaded.warning) if warning],
         }
-        if stored := folder.header():
+        if stored:
             require_same_options(folder, options)
             if stored["model_sha256"] != header["model_sha256"]:
                 raise InputError(f"--model is not the file that {folder.path} was begun with")
             header["run_id"] = stored["run_id"]
+            header["warnings"] = list(dict.fromkeys(stored["warnings"] + header["warnings"]))
         folder.begin(header)
         self.earlier_records = folder.records()
 

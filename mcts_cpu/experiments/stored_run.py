@@ -55,6 +55,11 @@ def path_to(nodes: list[Json], number: int) -> list[int]:
     return path[::-1]
 
 
+def working_in(nodes: list[Json], path: list[int]) -> dict[int, str]:
+    """The text of each step of a path that is not a thought."""
+    return {n: nodes[n]["text"].strip() for n in path if not nodes[n].get("thought")}
+
+
 def _require_fields(value: Json, fields: set[str], damage: str) -> None:
     if missing := fields - value.keys():
         raise InputError(f"{damage}: the field {min(missing)!r} is missing")

@@ -20,7 +20,7 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
     if options["prompt_style"] == "chat" and (forced_share or 0) > 0.5:
         warnings.append(
             f"{forced_share:.0%} of the answers were forced: the model did not box them within "
-            "the limits. A model that thinks at length needs a higher --max-rollout-tokens, "
+            "the limits. A model that writes at length needs a higher --max-rollout-tokens, "
             "--max-depth and --ctx; a tiny one needs --prompt-style few-shot."
         )
     if graded and len(unbroken_beginning(records)) < len(records):

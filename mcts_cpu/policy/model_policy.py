@@ -123,7 +123,9 @@ class ModelPolicy:
             state, draw, Step(text=""), self._room(state), is_over
         )
         while thoughts.START not in step.text and self._repair:
-            if not (slip := self._repair(step.text, state.problem, working)):
+            if not (
+                slip := self._repair(step.text, state.problem, f"{state.problem}\n\n{working}")
+            ):
                 break
             if not slip.replacement or len(step.repairs) == _MAX_REPAIRS:
                 return replace(step, is_final=True)

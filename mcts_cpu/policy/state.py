@@ -102,7 +102,7 @@ class State(str):
 
 
 Repair = Callable[[str, str, str], Slip | None]
-"""Finds false arithmetic, given a step, its problem and the working before it."""
+"""Finds false arithmetic, given a step, its problem and all that stands before it."""
 
 
 class Policy(Protocol):

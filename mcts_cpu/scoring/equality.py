@@ -18,8 +18,8 @@ _ANY_BOX = re.compile(r"\\(?:boxed|fbox|framebox)")
 def is_correct(prediction: str, gold: str) -> bool:
     r"""Return whether a prediction gives the reference answer.
 
-    Each is a bare answer, or text whose last ``\boxed{…}`` holds one. A comparison that
-    runs out of time counts as unequal.
+    Each is a bare answer, or text whose last ``\boxed{…}`` holds one. A model's thought is
+    not read. A comparison that runs out of time counts as unequal.
 
     Raises:
         ScorerError: the worker process cannot start, or keeps dying.
@@ -82,6 +82,7 @@ def approximate_values(answer: Answer) -> set[float | None]:
 
 
 def _final_answer(text: str) -> Answer | None:
+    text = text.rpartition("</think>")[2].partition("<think>")[0]
     if (content := last_box(text)) is not None:
         return read_answer(content, boxed=True)
     return None if _ANY_BOX.search(text) else read_answer(text, boxed=False)

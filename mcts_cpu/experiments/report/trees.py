@@ -8,7 +8,7 @@ from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import StepVerdict
 from mcts_cpu.experiments.records import Json
 from mcts_cpu.experiments.report.typesetting import typeset
-from mcts_cpu.experiments.stored_run import path_to
+from mcts_cpu.experiments.stored_run import path_to, working_in
 
 
 def pack_tree(problem: str, tree: Json) -> str:
@@ -39,8 +39,8 @@ def _verdicts(problem: str, nodes: list[Json], best: int) -> dict[int, StepVerdi
     leaves = [number for number in range(1, len(nodes)) if number not in parents]
     verdicts: dict[int, StepVerdict] = {}
     for leaf in sorted(leaves, key=lambda leaf: leaf != best):
-        path = path_to(nodes, leaf)
-        result = check_symbolic(problem, [nodes[number]["text"].strip() for number in path])
-        for number, verdict in zip(path, result.steps, strict=True):
+        working = working_in(nodes, path_to(nodes, leaf))
+        result = check_symbolic(problem, list(working.values()))
+        for number, verdict in zip(working, result.steps, strict=True):
             verdicts.setdefault(number, verdict)
     return verdicts
