@@ -93,7 +93,7 @@ def _random_weights(config):
     weights["model.norm.weight"] = generator.uniform(0.5, 1.5, WIDTH)
     if not config["tie_word_embeddings"]:
         linear("lm_head", VOCABULARY, WIDTH)
-    for layer in (f"model.layers.{n}" for n in range(LAYERS)):
+    for layer in (f"model.layers.{n}" for n in range(config["num_hidden_layers"])):
         for name, heads in (("q", HEADS), ("k", KV_HEADS), ("v", KV_HEADS)):
             linear(f"{layer}.self_attn.{name}_proj", heads * head, WIDTH, is_qwen or attention_bias)
         linear(f"{layer}.self_attn.o_proj", WIDTH, HEADS * head, attention_bias)
@@ -102,6 +102,9 @@ def _random_weights(config):
         linear(f"{layer}.mlp.down_proj", WIDTH, FEED_FORWARD, mlp_bias)
         for norm in ("input_layernorm", "post_attention_layernorm"):
             weights[f"{layer}.{norm}.weight"] = generator.uniform(0.5, 1.5, WIDTH)
+        if config["architectures"] == ["Qwen3ForCausalLM"]:
+            for norm in ("q_norm", "k_norm"):
+                weights[f"{layer}.self_attn.{norm}.weight"] = generator.uniform(0.5, 1.5, head)
     return weights
 
 
@@ -126,18 +129,28 @@ def forward(config, weights, tokens):
         turned = (x[..., : head // 2] + 1j * x[..., head // 2 :]) * turn
         return np.concatenate([turned.real, turned.imag], axis=-1)
 
-    x = weights["model.embed_tokens.weight"][tokens]
-    for layer in (f"model.layers.{n}" for n in range(LAYERS)):
+    layers = config["num_hidden_layers"]
+    has_rope = config.get("no_rope_layers", [1] * layers)  # despite its name, 1 means rope
+    is_granite = config["architectures"] == ["GraniteForCausalLM"]
+    sharpness = config.get("attention_multiplier", 1) if is_granite else head**-0.5
+    residual = config.get("residual_multiplier", 1)
+    x = weights["model.embed_tokens.weight"][tokens] * config.get("embedding_multiplier", 1)
+    for n in range(layers):
+        layer = f"model.layers.{n}"
         y = norm(f"{layer}.input_layernorm", x)
         q, k, v = (heads(f"{layer}.self_attn.{name}_proj", y) for name in "qkv")
-        attention = np.tril(np.exp(rotate(q) @ rotate(k).swapaxes(1, 2) / np.sqrt(head)))
-        mixed = attention / attention.sum(-1, keepdims=True) @ v
-        x = x + linear(f"{layer}.self_attn.o_proj", mixed.swapaxes(0, 1).reshape(len(tokens), -1))
+        if config["architectures"] == ["Qwen3ForCausalLM"]:
+            q, k = norm(f"{layer}.self_attn.q_norm", q), norm(f"{layer}.self_attn.k_norm", k)
+        if has_rope[n]:
+            q, k = rotate(q), rotate(k)
+        attention = np.tril(np.exp(q @ k.swapaxes(1, 2) * sharpness))
+        mixed = (attention / attention.sum(-1, keepdims=True) @ v).swapaxes(0, 1)
+        x = x + residual * linear(f"{layer}.self_attn.o_proj", mixed.reshape(len(tokens), -1))
         y = norm(f"{layer}.post_attention_layernorm", x)
         gate, up = linear(f"{layer}.mlp.gate_proj", y), linear(f"{layer}.mlp.up_proj", y)
-        x = x + linear(f"{layer}.mlp.down_proj", gate / (1 + np.exp(-gate)) * up)
+        x = x + residual * linear(f"{layer}.mlp.down_proj", gate / (1 + np.exp(-gate)) * up)
     output = "model.embed_tokens" if config["tie_word_embeddings"] else "lm_head"
-    return linear(output, norm("model.norm", x))
+    return linear(output, norm("model.norm", x)) / config.get("logits_scaling", 1)
 
 
 def _rotary(config, head):

@@ -22,6 +22,13 @@ TOKENS = np.random.default_rng(0).integers(256, size=24).tolist()
 ORIGINAL = {"factor": 4, "original_max_position_embeddings": 64}
 LLAMA3_ROPE = {"rope_type": "llama3", "low_freq_factor": 1, "high_freq_factor": 4, **ORIGINAL}
 DIGITS = {"type": "Digits", "individual_digits": True}
+GRANITE = {
+    "attention_multiplier": 0.125,
+    "embedding_multiplier": 3.0,
+    "residual_multiplier": 0.4,
+    "logits_scaling": 2.0,
+}
+SMOLLM3 = {"num_hidden_layers": 8, "no_rope_layers": [1, 1, 1, 0] * 2}
 
 
 @pytest.fixture
@@ -67,12 +74,46 @@ def test_smollm2_in_f16_matches_transformers():
         ("Llama", {"attention_bias": True, "mlp_bias": True}),
         ("Llama", {"rope_scaling": {"rope_type": "linear", "factor": 4}}),
         ("Llama", {"rope_scaling": LLAMA3_ROPE}),
+        ("Granite", GRANITE),
+        ("Granite", {"tie_word_embeddings": False, "attention_bias": True}),
+        ("SmolLM3", SMOLLM3),
+        ("Qwen3", {}),
+        ("Qwen3", {"tie_word_embeddings": False, "head_dim": 32, "shards": 2}),
     ],
 )
 def test_a_converted_model_computes_what_its_checkpoint_does(folder, family, settings):
     config, weights = write_checkpoint(folder, family, **settings)
     expected = forward(config, weights, TOKENS)
     assert logits(load(folder), TOKENS) == pytest.approx(expected, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("family", "settings", "mistakes"),
+    [
+        ("Granite", GRANITE, [{key: value * 1.5} for key, value in GRANITE.items()]),
+        ("SmolLM3", SMOLLM3, [{"no_rope_layers": [1, 1, 1, n, 1, 1, 1, 1 - n]} for n in (0, 1)]),
+        ("Qwen3", {}, [{"architectures": ["Qwen2ForCausalLM"]}]),  # no head norms
+    ],
+)
+def test_the_comparison_would_notice_a_mistake_in_what_sets_a_family_apart(
+    folder, family, settings, mistakes
+):
+    config, weights = write_checkpoint(folder, family, **settings)
+    found = logits(load(folder), TOKENS)
+    for mistake in mistakes:
+        assert np.abs(found - forward(config | mistake, weights, TOKENS)).max() > 0.1
+
+
+def test_rope_layers_that_llama_cpp_would_not_follow_are_refused(folder):
+    write_checkpoint(folder, "SmolLM3", num_hidden_layers=4, no_rope_layers=[1, 0, 1, 0])
+    with pytest.raises(InputError, match="no_rope_layers are not every fourth"):
+        resolve_model(str(folder))
+
+
+def test_a_checkpoint_in_the_hubs_cache_is_named_for_its_repository(folder):
+    snapshot = folder / "models--acme--Tiny-1.5B" / "snapshots" / ("c0" * 20)
+    write_checkpoint(snapshot)
+    assert resolve_model(str(snapshot), quant="F16").name == "Tiny-1.5B-F16"
 
 
 def test_a_small_model_is_quantised_to_eight_bits_and_stays_close(folder):
