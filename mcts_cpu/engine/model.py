@@ -4,11 +4,11 @@ import ctypes
 from pathlib import Path
 
 import llama_cpp
-import psutil
 
 from mcts_cpu.engine.log import call_aside, capture_log, last_error, offloaded_layers
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.errors import InputError
+from mcts_cpu.machine import usable_memory
 
 _REINSTALL = (
     'CMAKE_ARGS="-DGGML_CUDA=on" pip install --force-reinstall --no-deps --no-cache-dir '
@@ -27,12 +27,12 @@ class Model:
         params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
         handle = call_aside(llama_cpp.llama_model_load_from_file, bytes(path), params)
         if not handle:
-            raise InputError(f"{path.name} cannot be loaded: {last_error()}")
+            raise InputError(f"{_shown(path)} cannot be loaded: {last_error()}")
         self.handle = handle
         self.architecture = self._metadata("general.architecture")
         if fault := self._why_unusable():
             self.close()
-            raise InputError(f"{path.name} ({self.architecture}) is {fault}")
+            raise InputError(f"{_shown(path)} ({self.architecture}) is {fault}")
         self.vocabulary = Vocabulary(llama_cpp.llama_model_get_vocab(handle))
         self.chat_template = (llama_cpp.llama_model_chat_template(handle, None) or b"").decode()
         self.trained_context: int = llama_cpp.llama_model_n_ctx_train(handle)
@@ -79,14 +79,19 @@ class Model:
         return buffer.value.decode(errors="replace")
 
 
+def _shown(path: Path) -> str:
+    """Other programs' stores name a file by its hash, which tells a user nothing."""
+    return path.name if path.suffix else "the model"
+
+
 def _require_room(path: Path, gpu_layers: int) -> None:
     if gpu_layers and not llama_cpp.llama_supports_gpu_offload():
         raise InputError(
             "--gpu-layers needs a GPU, and this llama-cpp-python was built without one or finds "
             f"none. Run scripts/install.sh --cuda (or --metal), or: {_REINSTALL}"
         )
-    size, free = path.stat().st_size, psutil.virtual_memory().available
+    size, free = path.stat().st_size, usable_memory()
     if size > free and not gpu_layers:
         raise InputError(
-            f"{path.name} needs {size / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free"
+            f"{_shown(path)} needs {size / 1e9:.1f} GB of memory and {free / 1e9:.1f} GB are free"
         )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from mcts_cpu.errors import InputError
 from mcts_cpu.limits import require_choice, require_number
+from mcts_cpu.machine import performance_cores
 
 CACHE_TYPES = {"f16": 2.0, "q8_0": 34 / 32}
 """Bytes a value."""
@@ -65,20 +66,9 @@ class EngineOptions:
             )
         return replace(
             self,
-            threads=self.threads or physical_cores(),
+            threads=self.threads or performance_cores(),
             ctx=ctx,
             cache_tokens=cache_tokens,
             parallel=self.parallel
             or max(1, min(_DEFAULT_PARALLEL, cache_tokens // _TOKENS_PER_LANE)),
         )
-
-
-def physical_cores() -> int:
-    """The cores that this process may use. Hyper-threads only slow matrix products down."""
-    import psutil
-
-    logical = psutil.cpu_count() or 1
-    physical = psutil.cpu_count(logical=False) or logical
-    process = psutil.Process()
-    allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else logical
-    return max(1, allowed * physical // logical)
