@@ -1,17 +1,21 @@
 import hashlib
+import os
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import llama_cpp
 import numpy as np
+import psutil
 import pytest
 import random_models
 
-from mcts_cpu.engine.quantize import quantize
 from mcts_cpu.errors import InputError
 from mcts_cpu.models import ModelFile, model_file, resolve_model, store
+from mcts_cpu.models.gguf_check import require_gguf
+from mcts_cpu.models.quantize import quantize
 from mcts_cpu.models.quants import BITS, choose_file
 from mcts_cpu.models.random_weights import QWEN2_1_5B, write_random_qwen2
 
@@ -20,6 +24,12 @@ from mcts_cpu.models.random_weights import QWEN2_1_5B, write_random_qwen2
 def tiny(tmp_path, monkeypatch):
     monkeypatch.setenv("MCTS_CPU_MODELS", str(tmp_path / "models"))
     return random_models.write_tiny_qwen2(tmp_path / "tiny v1.5.gguf")
+
+
+def start_children_with(code, folder, monkeypatch):
+    folder.mkdir()
+    (folder / "sitecustomize.py").write_text(code, encoding="utf-8")
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
 
 
 def test_a_gguf_file_is_named_by_its_stem(tiny):
@@ -107,9 +117,49 @@ def test_a_failed_quantisation_is_one_line_and_prints_nothing(tiny, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_a_quantisation_that_cannot_be_saved_names_the_disk(tiny):
+def test_a_quantisation_that_cannot_be_saved_names_the_disk(tiny, tmp_path, monkeypatch):
+    pytest.importorskip("resource")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))"
+    start_children_with(limit, tmp_path / "site", monkeypatch)
     with pytest.raises(InputError, match="disk is full or cannot be written"):
-        quantize(tiny, tiny.parent / "absent" / "out.gguf", "Q8_0")
+        quantize(tiny, tiny.with_name("out.gguf"), "Q8_0")
+    assert sorted(tmp_path.iterdir()) == [tmp_path / "site", tiny]
+
+
+def test_llama_cpp_is_given_an_ascii_name_to_write_to(tiny, tmp_path, monkeypatch):
+    as_on_windows = (
+        "import llama_cpp as l; real = l.llama_model_quantize\n"
+        "l.llama_model_quantize = lambda i, o, p: real(i, o.decode('cp1252').encode(), p)"
+    )
+    start_children_with(as_on_windows, tmp_path / "site", monkeypatch)
+    folder = tmp_path / "Zoë 模型"
+    folder.mkdir()
+    source, target = tiny.rename(folder / "é.gguf"), folder / "ü.gguf"
+    quantize(source, target, "Q8_0")
+    require_gguf(target)
+    assert sorted(folder.iterdir()) == [source, target]
+
+
+def test_a_quantisation_ends_when_its_parent_is_killed(tiny, tmp_path, monkeypatch):
+    started = tmp_path / "started"
+    endless = (
+        "import llama_cpp, os, time\n"
+        f"llama_cpp.llama_model_quantize = lambda *_: (os.mkdir({str(started)!r}), time.sleep(60))"
+    )
+    start_children_with(endless, tmp_path / "site", monkeypatch)
+    code = (
+        "import pathlib, sys; from mcts_cpu.models.quantize import quantize\n"
+        "quantize(*map(pathlib.Path, sys.argv[1:]), 'Q8_0')"
+    )
+    command = [sys.executable, "-c", code, tiny, tiny.with_name("out.gguf")]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[1]) as parent:
+        while not started.exists() and parent.poll() is None:
+            time.sleep(0.05)
+        children = psutil.Process(parent.pid).children()
+        parent.kill()
+    _, alive = psutil.wait_procs(children, timeout=5)
+    assert children
+    assert all(child.status() == psutil.STATUS_ZOMBIE for child in alive)
 
 
 def test_a_random_model_gives_finite_logits_of_a_sane_spread(tmp_path):

@@ -13,6 +13,7 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.models.architecture import Architecture, read_architecture
 from mcts_cpu.models.checkpoint import Weight, count_parameters, read_json, read_weights
 from mcts_cpu.models.gguf_file import Tensor, write_f16
+from mcts_cpu.models.quantize import quantize
 from mcts_cpu.models.quants import BITS, default_quant
 from mcts_cpu.models.store import note, require_room
 from mcts_cpu.models.vocabulary import vocabulary_metadata
@@ -46,8 +47,6 @@ def describe(source: Path) -> tuple[Architecture, dict[str, Any]]:
 
 
 def quantize_f16(f16: Path, target: Path, quant: str) -> Path:
-    from mcts_cpu.engine.quantize import quantize
-
     require_room(target.parent, f16.stat().st_size * BITS[quant] / BITS["F16"])
     note(f"Quantising to {quant}")
     quantize(f16, target, quant)
