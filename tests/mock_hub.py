@@ -15,8 +15,10 @@ class MockHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories = {}  # name -> file name -> bytes
-        self.faults = {}  # name -> "refused", "gated", "down", "cut", "corrupt" or "silent"
+        self.faults = {}  # name -> refused, gated, bad token, down, cut, corrupt or silent
         self.can_list = True
+        self.blips = {}  # a request's place in `requests` -> the status that it gets instead
+        self.xet_status = None  # if set, large files are offered by Xet, which answers with this
         self.requests = []  # (method, path)
         self.flowing = threading.Event()  # while it is clear, large downloads stall half way
         self.flowing.set()
@@ -54,6 +56,20 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         hub.requests.append((self.command, path))
+        if status := hub.blips.get(len(hub.requests) - 1):
+            self._reply(status, {"Retry-After": "3"} if status == 429 else {})
+        elif path == "/xet-token":
+            grant = {"Cas-Url": f"{hub.url}/xet", "Access-Token": "mock", "Token-Expiration": 2**33}
+            self._reply(200, {f"X-Xet-{key}": str(value) for key, value in grant.items()})
+        elif path.startswith("/xet/"):
+            self._reply(hub.xet_status)
+        else:
+            self._serve_repository(path)
+
+    do_HEAD = do_GET
+
+    def _serve_repository(self, path):
+        hub = self.server
         is_listing = path.startswith("/api/models/")
         parts = path.removeprefix("/api/models").split("/", 5)
         name = "/".join(parts[1:3])
@@ -66,6 +82,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._reply(403 if fault == "refused" else 503)
         elif fault == "gated" and not is_listing:
             self._reply(401, {"X-Error-Code": "GatedRepo"})
+        elif fault == "bad token":
+            self._reply(401, {"X-Error-Message": "Invalid credentials in Authorization header"})
         elif files is None:
             self._reply(401, {"X-Error-Code": "RepoNotFound"})
         elif is_listing:
@@ -76,10 +94,11 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             self._reply(404, {"X-Error-Code": "EntryNotFound"})
 
-    do_HEAD = do_GET
-
     def _send_file(self, content, fault):
         headers = {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
+        if self.server.xet_status and len(content) > 100_000:
+            route = f"{self.server.url}/xet-token"
+            headers |= {"X-Xet-Hash": "ab" * 32, "X-Xet-Refresh-Route": route}
         self._send_headers(200, headers, len(content))
         if self.command == "HEAD":
             return

@@ -1,8 +1,10 @@
 """Files of a Hugging Face repository, with every failure put in one line."""
 
+import errno
 import logging
 import os
 import re
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,8 +13,10 @@ from pathlib import Path
 from mcts_cpu.errors import InputError
 from mcts_cpu.models.model_file import sha256_of
 from mcts_cpu.models.store import note, readable_size, require_room
+from mcts_cpu.retry import http_status, retrying
 
 _LONGEST_WAIT = 30  # seconds for a reply to begin, however high HF_HUB_ETAG_TIMEOUT is set
+_DISK_FULL = re.compile(r"No space left|not enough space|quota exceeded")  # in hf_xet's errors
 
 
 class HubError(InputError):
@@ -44,10 +48,12 @@ class Repository:
         from huggingface_hub import HfApi
         from huggingface_hub.errors import HfHubHTTPError
 
+        api = HfApi(endpoint=_endpoint())
         with self._explaining():
             try:
-                api = HfApi(endpoint=_endpoint())
-                info = api.model_info(self.name, revision=self.revision, timeout=_timeout())
+                info = retrying(
+                    lambda: api.model_info(self.name, revision=self.revision, timeout=_timeout())
+                )
             except (HfHubHTTPError, ValueError):
                 return None
             return [sibling.rfilename for sibling in info.siblings or []] or None
@@ -64,8 +70,10 @@ class Repository:
         # Asking first fails at once where the download would retry for half a minute.
         remote = self._require(file)
         with self._explaining(broken=f"the download of {file} was cut short"):
-            hf_hub_download(
-                self.name, file, revision=self.revision, local_dir=folder, endpoint=_endpoint()
+            retrying(
+                lambda: hf_hub_download(
+                    self.name, file, revision=self.revision, local_dir=folder, endpoint=_endpoint()
+                )
             )
         expected = self.checksums.get(file) or remote.sha256
         if expected and (found := sha256_of(folder / file)) != expected:
@@ -89,9 +97,9 @@ class Repository:
         with self._explaining():
             url = hf_hub_url(self.name, file, revision=self.revision, endpoint=_endpoint())
             try:
-                found = get_hf_file_metadata(url, timeout=_timeout())
+                found = retrying(lambda: get_hf_file_metadata(url, timeout=_timeout()))
             except Exception as error:
-                if _status(error) == 404 and not _about_repository(error):
+                if http_status(error) == 404 and not _about_repository(error):
                     return None
                 raise
         # A large file's tag is its SHA-256; a small one's is a git hash.
@@ -108,7 +116,9 @@ class Repository:
         except Exception as error:  # its HTTP clients differ by version and share no base class
             if isinstance(error, OSError) and error.errno and not _is_network(error):
                 raise
-            kind = Withheld if _status(error) in (401, 403, 404, 410, 451) else HubError
+            if _is_from_xet(error) and _DISK_FULL.search(str(error)):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
+            kind = Withheld if http_status(error) in (401, 403, 404, 410, 451) else HubError
             raise self.error(_cause(error, broken), kind) from error
         finally:
             logger.setLevel(level)
@@ -128,8 +138,10 @@ def _is_network(error: OSError) -> bool:
     return isinstance(error, ConnectionError | TimeoutError)
 
 
-def _status(error: BaseException) -> int | None:
-    return getattr(getattr(error, "response", None), "status_code", None)
+def _is_from_xet(error: BaseException) -> bool:
+    """hf_xet raises built-in errors, mostly RuntimeError, so only their origin tells."""
+    frames = traceback.extract_tb(error.__traceback__)
+    return not http_status(error) and any(frame.name == "xet_get" for frame in frames)
 
 
 def _about_repository(error: BaseException) -> str | None:
@@ -157,7 +169,14 @@ def _cause(error: BaseException, broken: str) -> str:
         return "the server does not answer as a model hub; check HF_ENDPOINT and any proxy"
     if cause := _about_repository(error):
         return cause
-    if status := _status(error):
+    if _is_from_xet(error):
+        return "the hub's Xet transfer failed; try again, or set HF_HUB_DISABLE_XET=1 to do without"
+    status = http_status(error)
+    if status == 401:
+        return "the hub wants a valid token (HTTP 401); set HF_TOKEN, or unset an expired one"
+    if status == 429:
+        return "the hub has had too many requests (HTTP 429); wait a while, or set HF_TOKEN"
+    if status:
         return f"the hub {'failed' if status >= 500 else 'refused'} (HTTP {status})"
     detail = (str(error).splitlines() or [type(error).__name__])[0]
     return f"{broken} ({detail}); check whether you are offline, and try again"

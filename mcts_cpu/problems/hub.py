@@ -13,6 +13,7 @@ from pyarrow import ArrowException, parquet
 
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import replacing, require_writable
+from mcts_cpu.retry import retrying
 
 PROBE_SECONDS = 5
 
@@ -43,7 +44,7 @@ def _load_splits(name: str) -> Any:
     try:
         # Offline, `datasets` goes straight to its own cache instead of retrying for minutes.
         with _offline(obstacle is not None):
-            return datasets.load_dataset(repository, configuration or None)
+            return retrying(lambda: datasets.load_dataset(repository, configuration or None))
     except Exception as error:  # It raises many kinds, from several libraries.
         cause = obstacle or " ".join(str(error).split("\nExample of usage")[0].split())[:300]
         if "config" in cause.lower():
@@ -51,23 +52,32 @@ def _load_splits(name: str) -> Any:
         raise HubUnavailable(f"cannot get the data set {name}: {cause}") from None
 
 
-def _obstacle(repository: str) -> str | None:
-    """Ask the Hub once, without retries, and say what stands in the way."""
+def _probe(repository: str) -> None:
     url = huggingface_hub.hf_hub_url(repository, "README.md", repo_type="dataset")
+    response = get_session().head(url, headers=build_hf_headers(), timeout=PROBE_SECONDS)
+    if response.is_error:
+        hf_raise_for_status(response)
+
+
+def _obstacle(repository: str) -> str | None:
+    """Say what stands in the way, without waiting long for a dead network."""
     try:
-        response = get_session().head(url, headers=build_hf_headers(), timeout=PROBE_SECONDS)
-        if response.is_error:
-            hf_raise_for_status(response)
+        retrying(lambda: _probe(repository))
     except errors.EntryNotFoundError:
         return None
     except errors.OfflineModeIsEnabled:
         return "it is not on disk and HF_HUB_OFFLINE is set"
     except errors.GatedRepoError:
-        return "it is gated; ask for access on its page, then run `hf auth login`"
+        return "it is gated; ask for access on its page, then set HF_TOKEN or run `hf auth login`"
     except errors.RepositoryNotFoundError:
-        return "there is no such file, and no such public data set on the Hub"
+        return (
+            "there is no such file, and no such public data set on the Hub; "
+            "a private one needs HF_TOKEN"
+        )
     except errors.HfHubHTTPError as error:
-        return f"the Hub refused the request (HTTP {error.response.status_code})"
+        status = error.response.status_code
+        advice = "; set HF_TOKEN, or unset an expired one" if status == 401 else ""
+        return f"the Hub refused the request (HTTP {status}){advice}"
     except Exception as error:  # The HTTP library differs between huggingface_hub's versions.
         return f"it is not on disk and the Hub cannot be reached ({type(error).__name__})"
     return None
