@@ -1,5 +1,10 @@
 """`models`: list the catalogue, and download from it or from elsewhere."""
 
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+
 import click
 
 from mcts_cpu.cli.terminal import say, warn
@@ -15,8 +20,9 @@ def command(context: click.Context) -> None:
 
 @command.command("list")
 def list_models() -> None:
-    """Show the known models and which of them are on disk."""
+    """Show the known models and which are on disk, and those that other programs keep."""
     from mcts_cpu.models.catalogue import CATALOGUE
+    from mcts_cpu.models.elsewhere import models_elsewhere
     from mcts_cpu.models.store import models_folder, readable_size
 
     rows = [("name", "download", "quant", "on disk", "")]
@@ -24,10 +30,26 @@ def list_models() -> None:
         on_disk = ", ".join(entry.quants_on_disk()) or "no"
         sizes = " or ".join(map(readable_size, entry.download_sizes()))
         rows.append((entry.name, sizes, entry.quant, on_disk, entry.summary))
+    _show_table(rows)
+    say(f"\nModels are kept in {models_folder()} (set MCTS_CPU_MODELS to change that).")
+    others = [
+        (found.keeper, readable_size(found.size), _quoted(found.spec))
+        for found in models_elsewhere()
+    ]
+    if others:
+        say("\nThese can be used where they lie:\n")
+        _show_table([("kept by", "size", "--model"), *others])
+
+
+def _show_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         say("  ".join(map(str.ljust, row, widths)).rstrip())
-    say(f"\nModels are kept in {models_folder()} (set MCTS_CPU_MODELS to change that).")
+
+
+def _quoted(spec: str) -> str:
+    """Ready to be pasted into the system's shell."""
+    return subprocess.list2cmdline([spec]) if os.name == "nt" else shlex.quote(spec)
 
 
 @command.command()

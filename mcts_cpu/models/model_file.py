@@ -13,7 +13,7 @@ from mcts_cpu.models.store import models_folder
 @dataclass(frozen=True)
 class ModelFile:
     name: str
-    """The catalogue name or the file's stem; never a path."""
+    """The catalogue name, `ollama:NAME:TAG` or the file's stem; never a path."""
     path: Path
     prompt_style: str | None = None
     """The catalogue's "chat" or "few-shot"; None for other models."""

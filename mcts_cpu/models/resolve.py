@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.models import ollama
 from mcts_cpu.models.catalogue import (
     CATALOGUE,
     COMPETENT,
@@ -15,6 +16,7 @@ from mcts_cpu.models.catalogue import (
     Entry,
 )
 from mcts_cpu.models.download import download_entry, download_gguf, download_repository
+from mcts_cpu.models.elsewhere import models_elsewhere
 from mcts_cpu.models.gguf_check import require_gguf
 from mcts_cpu.models.hub import HubError, Repository
 from mcts_cpu.models.model_file import ModelFile, fingerprint
@@ -22,14 +24,15 @@ from mcts_cpu.models.quants import choose_file, is_named_for, parse_quant
 from mcts_cpu.models.store import build_once, models_folder, note
 
 _HUB_SPEC = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(:(?P<file>.*))?", re.ASCII)
+_BLOB = re.compile(r"(sha256-)?[0-9a-f]{64}")
 
 
 def resolve_model(spec: str, *, quant: str | None = None) -> ModelFile:
     """Find a model, downloading and converting it if need be.
 
-    `spec` is `auto`, a catalogue name, a GGUF file, a folder of safetensors, `owner/repo` or
-    `owner/repo:file.gguf`. A model that is on disk needs no network. Progress goes to standard
-    error, and every failure is an `InputError`.
+    `spec` is `auto`, a catalogue name, a GGUF file, a folder of safetensors, `ollama:NAME[:TAG]`,
+    `owner/repo` or `owner/repo:file.gguf`. A model that is on disk needs no network. Progress
+    goes to standard error, and every failure is an `InputError`.
     """
     spec = spec.strip()
     quant = None if quant is None else parse_quant(quant)
@@ -37,12 +40,14 @@ def resolve_model(spec: str, *, quant: str | None = None) -> ModelFile:
         return _auto(quant)
     if spec.lower() in CATALOGUE:
         return _from_catalogue(CATALOGUE[spec.lower()], quant)
+    if spec.lower().startswith(ollama.PREFIX):
+        return _from_ollama(spec, quant)
     try:
         path = _locate(spec, quant)
     except OSError as error:
         raise InputError(f"cannot read the model {spec}: {error.strerror}") from error
     require_gguf(path)
-    return ModelFile(path.stem, path.absolute())
+    return ModelFile(_name_of(path), path.absolute())
 
 
 def _auto(quant: str | None) -> ModelFile:
@@ -97,6 +102,22 @@ def _from_catalogue(entry: Entry, quant: str | None) -> ModelFile:
     )
 
 
+def _from_ollama(spec: str, quant: str | None) -> ModelFile:
+    name, path = ollama.find(spec)
+    if quant:
+        raise InputError(f"--quant {quant} does not apply to {name}: its tag chooses the type")
+    require_gguf(path)
+    return ModelFile(name, path)
+
+
+def _name_of(path: Path) -> str:
+    """A file that another program names by its hash goes by that program's name for it."""
+    if not _BLOB.fullmatch(path.name):
+        return path.stem
+    names = (found.name for found in models_elsewhere() if found.path.samefile(path))
+    return next(names, "unnamed")
+
+
 def _locate(spec: str, quant: str | None) -> Path:
     path = Path(os.path.expanduser(spec))  # noqa: PTH111  (Path's own raises on an unknown user)
     if spec and path.is_dir():
@@ -113,7 +134,7 @@ def _locate(spec: str, quant: str | None) -> Path:
         return _from_repository(Repository(hub["repository"]), quant)
     raise InputError(
         f"there is no model {spec!r}: give {', '.join(CATALOGUE)}, a .gguf file, "
-        "a folder of safetensors, owner/repo or owner/repo:file.gguf"
+        "a folder of safetensors, ollama:NAME, owner/repo or owner/repo:file.gguf"
     )
 
 
@@ -146,11 +167,14 @@ def _from_folder(source: Path, quant: str | None) -> Path:
         file for kind in ("safetensors", "json", "jinja") for file in source.glob(f"*.{kind}")
     ]
     folder = models_folder() / f"{source.name}--{fingerprint(*sorted(inputs))}"
+    # The hub's cache names the folder by its commit: models--OWNER--NAME/snapshots/COMMIT.
+    cached = re.search(r"/models--[^/]+?--([^/]+)/snapshots/[^/]+$", source.as_posix())
+    name = cached[1] if cached else source.name
 
     def make(scratch: Path) -> Path:
         from mcts_cpu.models.convert import convert
 
-        return convert(source, scratch, source.name, quant, consume=False)
+        return convert(source, scratch, name, quant, consume=False)
 
     return build_once(folder, lambda: _gguf_in(folder, quant), make)
 
