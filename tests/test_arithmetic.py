@@ -234,7 +234,7 @@ def test_an_equation_under_test_is_not_called_false():
 
 def test_a_number_with_a_comma_missing_is_not_read_as_a_decimal():
     assert repaired("1,000 * 100 = $1000,000.") == "1,000 * 100 = $100,000."
-    assert find_slip("1,000 * 1,000 = $1000,000.") is None
+    assert find_slip("1000 * 1000 = $1000,000.") is None
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,11 @@ def fingerprint(options: Json) -> str:
     binding |= {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")}
     if binding["thinking"] == "off":
         del binding["thinking"]
-    return hashlib.sha256(json.dumps(binding, sort_keys=True).encode()).hexdigest()[:16]
+    return digest(binding)
+
+
+def digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def unfinished_run(plan: Plan) -> Path | None:

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from mcts_cpu.errors import InputError
 from mcts_cpu.experiments.records import Outcome
-from mcts_cpu.experiments.resuming import fingerprint, require_same_plan
+from mcts_cpu.experiments.resuming import digest, fingerprint, require_same_plan
 from mcts_cpu.experiments.run_folder import DEFAULT_RUNS, RunFolder
 from mcts_cpu.experiments.runner import Run
 from mcts_cpu.experiments.searcher import Searcher
@@ -39,7 +39,7 @@ class Sweep:
         self.path = path or RunFolder.new("sweep-").path
         self.headway = {cell: Headway(len(cell.plan.problems)) for cell in cells}
         self._folders = {cell: RunFolder(self.path / cell.folder_name) for cell in cells}
-        self._request = fingerprint({cell.label: fingerprint(cell.plan.options) for cell in cells})
+        self._request = digest({cell.label: fingerprint(cell.plan.options) for cell in cells})
 
     @property
     def is_complete(self) -> bool:
