@@ -125,11 +125,14 @@ def test_a_data_set_is_read_by_name_and_split(hub):
         (401, "RepoNotFound", "no such public data set"),
     ],
 )
-def test_a_refusal_is_one_line_after_one_request(hub, status, code, cause):
+def test_a_refusal_is_one_line_and_only_a_busy_hub_is_asked_again(
+    hub, monkeypatch, status, code, cause
+):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     hub.refusal = status, code, b""
     with pytest.raises(InputError, match=f"^cannot get the data set .*{cause}.*$"):
         load_problems("math500")
-    assert hub.requests == 1
+    assert hub.requests == (3 if status == 503 else 1)
 
 
 def test_only_auto_falls_back_to_the_sample_and_says_why(hub):
@@ -141,3 +144,24 @@ def test_only_auto_falls_back_to_the_sample_and_says_why(hub):
     for phrase in ("cannot be reached", "model-written", "not MATH-500"):
         assert phrase in loaded.warning
     assert load_problems("sample").warning is None
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize("place", range(1, 14))  # every request of a load
+def test_one_busy_reply_does_not_replace_math500_with_the_sample(hub, monkeypatch, place, status):
+    look_up = MockHub.look_up
+
+    def busy_once(handler, path):
+        return (status, "", b"") if handler.server.requests == place else look_up(handler, path)
+
+    monkeypatch.setattr(MockHub, "look_up", busy_once)
+    monkeypatch.setattr("time.sleep", lambda _: None)
+    loaded = load_problems("auto")
+    assert (loaded.problems, loaded.warning) == (EXPECTED, None)
+
+
+@pytest.mark.parametrize("code", ["", "GatedRepo", "RepoNotFound"])
+def test_a_401_mentions_the_token(hub, monkeypatch, code):
+    monkeypatch.setattr(MockHub, "look_up", lambda *_: (401, code, b""))
+    with pytest.raises(InputError, match="HF_TOKEN"):
+        load_problems("math500")

@@ -5,8 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from mcts_cpu.engine.context import MAX_BATCH, Context
 from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
@@ -14,6 +12,7 @@ from mcts_cpu.engine.requests import Request
 from mcts_cpu.engine.scheduler import Scheduler
 from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.errors import InputError
+from mcts_cpu.machine import usable_memory
 
 # A decode call cannot be interrupted, so a prompt goes in by chunks of about a second's work.
 _PARAMETER_TOKENS_PER_CHUNK = 3e10
@@ -33,7 +32,7 @@ class Engine:
                 trained_context=model.trained_context,
                 values_per_token=model.values_per_token,
                 thought_tokens=thought_tokens,
-                free_bytes=psutil.virtual_memory().available,
+                free_bytes=usable_memory(),
             )
             self._context = Context(model, options)
             stack.callback(self._context.close)

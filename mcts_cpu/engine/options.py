@@ -57,6 +57,7 @@ class EngineOptions:
         token_bytes = values_per_token * CACHE_TYPES[self.cache_type]
         affordable = int((free_bytes - _WORKING_BYTES) / token_bytes)
         wanted = max(self.parallel or 0, _DEFAULT_PARALLEL) * _TOKENS_PER_LANE
+        lane_tokens = _TOKENS_PER_LANE + thought_tokens // 2
         cache_tokens = self.cache_tokens or max(ctx, min(wanted, affordable // 2))
         if cache_tokens > affordable and self.gpu_layers == 0:
             needed = cache_tokens * token_bytes + _WORKING_BYTES
@@ -69,6 +70,5 @@ class EngineOptions:
             threads=self.threads or performance_cores(),
             ctx=ctx,
             cache_tokens=cache_tokens,
-            parallel=self.parallel
-            or max(1, min(_DEFAULT_PARALLEL, cache_tokens // _TOKENS_PER_LANE)),
+            parallel=self.parallel or max(1, min(_DEFAULT_PARALLEL, cache_tokens // lane_tokens)),
         )

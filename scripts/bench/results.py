@@ -11,7 +11,7 @@ import llama_cpp
 import psutil
 
 from mcts_cpu import __version__
-from mcts_cpu.engine.options import physical_cores
+from mcts_cpu.machine import performance_cores
 
 from .measuring import Measurement
 from .probes import Pair
@@ -86,7 +86,7 @@ def describe_machine() -> dict[str, Any]:
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
     return {
         "processor": processor,
-        "cores": physical_cores(),
+        "cores": performance_cores(),
         "memory_gb": round(psutil.virtual_memory().total / 1e9),
         "system": f"{platform.system()} {platform.machine()}",
         "python": platform.python_version(),
