@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from mcts_cpu.engine.driver import T, Task, complete, drive
+from mcts_cpu.core.driver import T, Task, complete, drive
+from mcts_cpu.core.state import Policy
 from mcts_cpu.errors import InputError
-from mcts_cpu.policy.state import Policy
 from mcts_cpu.solving.attempt import Attempt
 from mcts_cpu.solving.settings import Settings
 from mcts_cpu.solving.solution import Solution

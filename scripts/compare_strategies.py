@@ -17,11 +17,11 @@ import click
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.options import engine_options
 from mcts_cpu.cli.terminal import say
-from mcts_cpu.engine.driver import Task, drive
+from mcts_cpu.core.driver import Task, drive
 from mcts_cpu.errors import InputError
-from mcts_cpu.experiments.statistics import paired_difference
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem, load_problems, select_problems
+from mcts_cpu.runs.statistics import paired_difference
 from mcts_cpu.solving.attempt import Attempt
 from mcts_cpu.solving.designs import checked_weight
 from mcts_cpu.solving.rewards import matches

@@ -7,7 +7,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+    from mcts_cpu.cli.commands.models import download
     from mcts_cpu.cli.main import main
-    from mcts_cpu.cli.models import download
 
     main(download)

@@ -7,7 +7,7 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
+    from mcts_cpu.cli.commands.sweep import command
     from mcts_cpu.cli.main import main
-    from mcts_cpu.cli.sweep import command
 
     main(command)

@@ -10,8 +10,8 @@ import pytest
 from click.testing import CliRunner
 
 from mcts_cpu import InputError, Solver, run_mcts
-from mcts_cpu.cli.solve import command
-from mcts_cpu.engine import requests
+from mcts_cpu.cli.commands.solve import command
+from mcts_cpu.core import requests
 from mcts_cpu.engine.engine import Engine
 
 APPLES = "Tom has 13 apples and buys 29 more. How many apples does he have?"

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcts_cpu import limits
-from mcts_cpu.check.askbd import fit_reference
-from mcts_cpu.check.grading import Judge, grade
+from mcts_cpu.check.judging.askbd import fit_reference
+from mcts_cpu.check.judging.grading import Judge, grade
 from mcts_cpu.check.splitting import split_steps
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import CheckResult
 from mcts_cpu.errors import InputError
 
 if TYPE_CHECKING:
-    from mcts_cpu.engine.driver import Task
+    from mcts_cpu.core.driver import Task
     from mcts_cpu.engine.engine import Engine
 
 METHODS = ("symbolic", "direct", "askbd", "hybrid")
@@ -81,8 +81,8 @@ class Checker:
     def _check_with_model(
         self, submissions: Iterable[Submission]
     ) -> Iterator[CheckResult | InputError]:
-        from mcts_cpu.engine.driver import drive
-        from mcts_cpu.engine.requests import Meter
+        from mcts_cpu.core.driver import drive
+        from mcts_cpu.core.requests import Meter
         from mcts_cpu.policy.chat import Chat
 
         chat = Chat(self._engine)

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from mcts_cpu.check.marking import Mark, Status
-from mcts_cpu.check.metrics import measure
+from mcts_cpu.check.marking.marks import Mark, Status
+from mcts_cpu.check.marking.metrics import measure
+from mcts_cpu.check.marking.worksheet import Work
 from mcts_cpu.check.verdicts import Verdict
-from mcts_cpu.check.worksheet import Work
 from mcts_cpu.cli.terminal import say
 
 _MARGIN = " " * 20

@@ -19,7 +19,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return import_module(f"mcts_cpu.cli.{name}").command if name in _COMMANDS else None
+        return import_module(f"mcts_cpu.cli.commands.{name}").command if name in _COMMANDS else None
 
 
 @click.group(cls=_Commands)

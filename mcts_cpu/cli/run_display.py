@@ -10,10 +10,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
-from mcts_cpu.experiments.records import Json, Outcome
-from mcts_cpu.experiments.runner import Run
-from mcts_cpu.experiments.summary import kind_of, unbroken_beginning
 from mcts_cpu.problems import Problem
+from mcts_cpu.runs.records import Json, Outcome
+from mcts_cpu.runs.runner import Run
+from mcts_cpu.runs.summary import kind_of, unbroken_beginning
 from mcts_cpu.solving.attempt import Attempt
 
 _LOGGED_LINES = 20

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from mcts_cpu.cli.run_display import Display, duration, print_caveats
 from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.cli.tree_display import one_line
-from mcts_cpu.experiments.records import Outcome
-from mcts_cpu.experiments.runner import Run
-from mcts_cpu.experiments.sweep.grid import Cell, shown
-from mcts_cpu.experiments.sweep.pace import common_count, seconds_left
-from mcts_cpu.experiments.sweep.rows import Row, caption
-from mcts_cpu.experiments.sweep.sweeper import Sweep
 from mcts_cpu.problems import Problem
+from mcts_cpu.runs.records import Outcome
+from mcts_cpu.runs.runner import Run
+from mcts_cpu.runs.sweep.grid import Cell, shown
+from mcts_cpu.runs.sweep.pace import common_count, seconds_left
+from mcts_cpu.runs.sweep.rows import Row, caption
+from mcts_cpu.runs.sweep.sweeper import Sweep
 from mcts_cpu.solving.attempt import Attempt
 
 _PATIENCE_SECONDS = 20

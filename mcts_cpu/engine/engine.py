@@ -5,10 +5,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from mcts_cpu.core.requests import Request
 from mcts_cpu.engine.context import MAX_BATCH, Context
 from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
-from mcts_cpu.engine.requests import Request
 from mcts_cpu.engine.scheduler import Scheduler
 from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.errors import InputError

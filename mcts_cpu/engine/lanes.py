@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from mcts_cpu.core.requests import Continuation, Generate, Probe, Request
 from mcts_cpu.engine.kv_tree import Cell
-from mcts_cpu.engine.requests import Continuation, Generate, Probe, Request
 from mcts_cpu.engine.sampling import Candidates, Logits, log_softmax, pick, top_candidates
 
 

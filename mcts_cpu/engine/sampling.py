@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mcts_cpu.engine.requests import Sampling
+from mcts_cpu.core.requests import Sampling
 
 Logits = NDArray[np.float32]
 

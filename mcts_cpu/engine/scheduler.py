@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
+from mcts_cpu.core.requests import BudgetSpent, ContextOverflow, Generate, Request
 from mcts_cpu.engine.kv_tree import Cell, KVTree, Memory
 from mcts_cpu.engine.lanes import GenerateLane, Lane, ProbeLane, Spelling
-from mcts_cpu.engine.requests import BudgetSpent, ContextOverflow, Generate, Request
 from mcts_cpu.engine.sampling import Logits
 
 SEQUENCES = 256

@@ -8,7 +8,7 @@ from itertools import count
 import jinja2
 from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 
-from mcts_cpu.engine.joining import join_markup
+from mcts_cpu.core.joining import join_markup
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.errors import InputError
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import llama_cpp
 
-from mcts_cpu.engine.joining import Special
+from mcts_cpu.core.joining import Special
 
 _TAG = re.compile(r"<.+>|\[.+\]")
 

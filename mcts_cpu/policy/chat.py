@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.engine.joining import join_text, shared_length
-from mcts_cpu.engine.requests import Generate, Meter, Probe, Sampling
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.joining import join_text, shared_length
+from mcts_cpu.core.requests import Generate, Meter, Probe, Sampling
 from mcts_cpu.engine.sampling import pick
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.engine.joining import join_markup, shared_length
-from mcts_cpu.engine.requests import ContextOverflow, Generate, Sampling
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.joining import join_markup, shared_length
+from mcts_cpu.core.requests import ContextOverflow, Generate, Sampling
+from mcts_cpu.core.state import Prompt, Repair, State, Step
 from mcts_cpu.policy import thoughts
 from mcts_cpu.policy.options import SAMPLING, PolicyOptions
 from mcts_cpu.policy.repair import mend
-from mcts_cpu.policy.state import Prompt, Repair, State, Step
 from mcts_cpu.policy.styles import ANSWER_OPENING, STYLES, few_shot_prompt, is_looping
 from mcts_cpu.scoring import ends_inside_box, last_box
 

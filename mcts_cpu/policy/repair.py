@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from mcts_cpu.arithmetic import Slip
-from mcts_cpu.engine.joining import Tokenizer, join_text
+from mcts_cpu.core.joining import Tokenizer, join_text
 
 
 def mend(

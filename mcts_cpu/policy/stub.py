@@ -11,9 +11,9 @@ import math
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from mcts_cpu.engine.driver import T, Task
+from mcts_cpu.core.driver import T, Task
+from mcts_cpu.core.state import Prompt, Repair, State, Step
 from mcts_cpu.policy.options import SAMPLING, PolicyOptions
-from mcts_cpu.policy.state import Prompt, Repair, State, Step
 
 STUB_SKILL = {"stub-weak": 0.5, "stub": 0.68, "stub-strong": 0.83}
 """The mean chance that a step is right, at temperature 1."""

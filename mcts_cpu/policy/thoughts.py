@@ -2,7 +2,7 @@
 
 import re
 
-from mcts_cpu.policy.state import State
+from mcts_cpu.core.state import State
 
 START, END = "<think>", "</think>"
 

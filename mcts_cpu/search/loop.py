@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mcts_cpu.engine.driver import Task, complete, gather
-from mcts_cpu.engine.requests import BudgetSpent
+from mcts_cpu.core.driver import Task, complete, gather
+from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.state import Policy, State
 from mcts_cpu.limits import require_number
-from mcts_cpu.policy.state import Policy, State
 from mcts_cpu.scoring import AnswerPool
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.options import SearchOptions

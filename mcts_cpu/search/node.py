@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from mcts_cpu.policy.state import State, Step
+from mcts_cpu.core.state import State, Step
 from mcts_cpu.search.options import SearchOptions
 
 _MAX_DUPLICATES = 8

@@ -6,8 +6,8 @@ The phases that need the model are tasks: generators that yield its requests.
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
 
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.policy.state import Policy, State
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.state import Policy, State
 from mcts_cpu.search.node import MCTSNode
 
 Reward = Callable[[State], float | Task[float]]

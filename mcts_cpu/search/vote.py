@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.policy.state import Policy, State
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.state import Policy, State
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.options import SearchOptions

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.engine.requests import BudgetSpent
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.state import State
 from mcts_cpu.limits import require_number
-from mcts_cpu.policy.state import State
 from mcts_cpu.search.loop import Search
 from mcts_cpu.solving.settings import Settings
 from mcts_cpu.solving.solution import Alternative, Solution

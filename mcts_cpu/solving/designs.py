@@ -3,7 +3,7 @@
 import math
 
 from mcts_cpu.check.symbolic import check_symbolic
-from mcts_cpu.policy.state import State
+from mcts_cpu.core.state import State
 from mcts_cpu.search.vote import VoteDesign
 
 _SHORT_TOKENS = 160

@@ -1,10 +1,10 @@
 """Rewards that score one finished solution by itself."""
 
-from mcts_cpu.check.askbd import ask_before_detection
-from mcts_cpu.engine.driver import Task
-from mcts_cpu.engine.requests import ContextOverflow
+from mcts_cpu.check.judging.askbd import ask_before_detection
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.requests import ContextOverflow
+from mcts_cpu.core.state import State
 from mcts_cpu.policy.chat import Chat
-from mcts_cpu.policy.state import State
 from mcts_cpu.scoring import is_correct
 from mcts_cpu.search.phases import Reward
 

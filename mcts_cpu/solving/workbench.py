@@ -8,13 +8,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mcts_cpu.arithmetic import find_slip
-from mcts_cpu.engine.driver import complete
+from mcts_cpu.core.driver import complete
+from mcts_cpu.core.state import Policy, State
 from mcts_cpu.errors import InputError
 from mcts_cpu.limits import require_problem
 from mcts_cpu.models import ModelFile, resolve_model
 from mcts_cpu.policy.chat import Chat
 from mcts_cpu.policy.model_policy import ModelPolicy
-from mcts_cpu.policy.state import Policy, State
 from mcts_cpu.policy.stub import STUB_SKILL, StubPolicy
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.node import MCTSNode

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import psutil
 
-from mcts_cpu.engine.requests import Generate, Meter
-from mcts_cpu.policy.state import Policy
+from mcts_cpu.core.requests import Generate, Meter
+from mcts_cpu.core.state import Policy
 from mcts_cpu.scoring import is_correct
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
+from mcts_cpu.core.driver import Task, complete, drive
+from mcts_cpu.core.state import Policy
 from mcts_cpu.engine.context import Context
-from mcts_cpu.engine.driver import Task, complete, drive
-from mcts_cpu.policy.state import Policy
 from mcts_cpu.solving.workbench import Workbench
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request

@@ -11,13 +11,13 @@ from zlib import crc32
 import llama_cpp
 
 from mcts_cpu.arithmetic import find_slip
-from mcts_cpu.engine.driver import Task
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.requests import Continuation, Generate
+from mcts_cpu.core.state import Policy
 from mcts_cpu.engine.engine import Engine
-from mcts_cpu.engine.requests import Continuation, Generate
 from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.policy.model_policy import ModelPolicy
-from mcts_cpu.policy.state import Policy
 
 from .scripted import ScriptedPolicy
 from .workloads import Workload

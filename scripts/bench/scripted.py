@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from random import Random
 
-from mcts_cpu.engine.driver import Backend, Task
-from mcts_cpu.engine.requests import Generate, Sampling
+from mcts_cpu.core.driver import Backend, Task
+from mcts_cpu.core.requests import Generate, Sampling
+from mcts_cpu.core.state import Prompt, State, Step
 from mcts_cpu.policy.options import PolicyOptions
-from mcts_cpu.policy.state import Prompt, State, Step
 
 ANSWERS = 8
 """A solution's answer is a number below this, which its tokens decide."""

@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 
 import llama_cpp
 
+from mcts_cpu.core.requests import Generate
 from mcts_cpu.engine.log import capture_log
-from mcts_cpu.engine.requests import Generate
 from mcts_cpu.solving.rewards import matches
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 import llama_cpp
 
-from mcts_cpu.engine.requests import Generate
-from mcts_cpu.policy.state import Policy, State
+from mcts_cpu.core.requests import Generate
+from mcts_cpu.core.state import Policy, State
 from mcts_cpu.solving.rewards import matches
 from mcts_cpu.solving.settings import Settings
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from mcts_cpu.check import prompts
 from mcts_cpu.check.bias.dataset import LABELS, ROUTES, STANDARD, Case
 from mcts_cpu.check.bias.scores import ARMS, LIKELIHOOD, SYMBOLIC, Journal, Score, Trial
 from mcts_cpu.check.checker import Submission, detect
-from mcts_cpu.check.grading import Judge
+from mcts_cpu.check.judging import prompts
+from mcts_cpu.check.judging.grading import Judge
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import CheckResult, Verdict
-from mcts_cpu.engine.driver import Task, drive
-from mcts_cpu.engine.requests import Meter
+from mcts_cpu.core.driver import Task, drive
+from mcts_cpu.core.requests import Meter
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine

@@ -1,0 +1,1 @@
+"""The checking methods that ask a model."""

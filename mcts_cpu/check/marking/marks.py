@@ -1,0 +1,102 @@
+"""Puts a checker's verdicts and the final answer together into one mark."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+from mcts_cpu.check.checker import Checker, Submission
+from mcts_cpu.check.marking.final_answer import FinalAnswer, grade_final_answer
+from mcts_cpu.check.marking.worksheet import Work
+from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
+from mcts_cpu.errors import InputError
+from mcts_cpu.scoring import ScorerError
+
+
+class Status(str, Enum):
+    error = "error"
+    no_error_found = "no error found"
+    not_checked = "not checked"
+    blank = "blank"
+
+
+@dataclass(frozen=True)
+class Mark:
+    work: Work
+    result: CheckResult
+    answer: FinalAnswer | None = None
+    """None without a reference answer."""
+    obstacle: str | None = None
+    """Why the steps could not be checked at all."""
+
+    @property
+    def has_wrong_answer(self) -> bool:
+        return bool(self.answer and self.answer.given is not None and not self.answer.is_right)
+
+    @property
+    def status(self) -> Status:
+        if self.result.error_step is not None or self.has_wrong_answer:
+            return Status.error
+        if not self.work.steps and not self.obstacle:
+            return Status.blank
+        return Status.no_error_found if self.result.checked_steps else Status.not_checked
+
+    @property
+    def step_evidence(self) -> str | None:
+        number = self.result.error_step
+        return self.obstacle if number is None else self.result.steps[number - 1].evidence
+
+    @property
+    def answer_evidence(self) -> str | None:
+        if self.answer is None or self.answer.is_right:
+            return None
+        if self.answer.given is None:
+            return f"no final answer was found; the expected answer is {self.answer.expected}"
+        return f"the final answer {self.answer.given} does not match {self.answer.expected}"
+
+    @property
+    def evidence(self) -> str:
+        return "; ".join(filter(None, (self.step_evidence, self.answer_evidence)))
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "id": self.work.id,
+            "error_step": self.result.error_step,
+            "error_type": self.result.error_type,
+            "steps": [
+                {"text": step.text, "verdict": step.verdict.value, "evidence": step.evidence}
+                for step in self.result.steps
+            ],
+            "status": self.status.value,
+            "evidence": self.evidence,
+            "checked_steps": self.result.checked_steps,
+            "final_answer": self.answer.given if self.answer else None,
+            "answer_correct": self.answer.is_right if self.answer else None,
+        }
+
+
+def handed_in(works: Sequence[Work]) -> list[Work]:
+    """The works that reach the checker, in the order of its row indices."""
+    return [work for work in works if work.steps]
+
+
+def mark_all(works: Sequence[Work], checker: Checker) -> Iterator[Mark]:
+    outcomes = checker.check_many(
+        Submission(work.problem, work.steps, work.reference) for work in handed_in(works)
+    )
+    for work in works:
+        if work.steps:
+            yield _mark(work, next(outcomes))
+        else:
+            yield Mark(work, CheckResult(()), obstacle=work.unreadable)
+
+
+def _mark(work: Work, outcome: CheckResult | InputError) -> Mark:
+    obstacle = None
+    if isinstance(outcome, InputError):
+        obstacle = str(outcome)
+        outcome = CheckResult(tuple(StepVerdict(step, Verdict.unchecked) for step in work.steps))
+    try:
+        answer = grade_final_answer(work.problem, work.steps, work.answer) if work.answer else None
+    except ScorerError as error:
+        raise InputError(f"the final answer of {work.id} cannot be graded: {error}") from None
+    return Mark(work, outcome, answer, obstacle)

@@ -1,0 +1,164 @@
+"""Reads a table of worked solutions."""
+
+import ast
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from mcts_cpu import limits
+from mcts_cpu.check.marking.labels import read_labels
+from mcts_cpu.check.marking.metrics import Label
+from mcts_cpu.check.splitting import split_steps
+from mcts_cpu.errors import InputError
+from mcts_cpu.problems import fields
+from mcts_cpu.problems.cells import Garbled, plain_text
+from mcts_cpu.problems.reading import read_table
+from mcts_cpu.problems.table import Column, HeaderNames, Row, Table
+
+_SOLUTION_NAMES = ("solution", "solutions", "working", "work", "steps")
+
+
+@dataclass(frozen=True)
+class Work:
+    """One solution to be marked."""
+
+    id: str
+    problem: str
+    steps: tuple[str, ...]
+    """Empty when nothing was handed in, or when it is `unreadable`."""
+    answer: str | None = None
+    reference: str | None = None
+    label: Label | None = None
+    unreadable: str | None = None
+    """Why the solution's cell cannot be read."""
+    author: str | None = None
+    subject: str | None = None
+    level: int | None = None
+    row_number: int = 0
+
+
+def read_worksheet(
+    source: str,
+    *,
+    problem: str | None = None,
+    answer: str | None = None,
+    solution_column: str | None = None,
+    reference_field: str | None = None,
+    problem_column: str | None = None,
+    answer_column: str | None = None,
+    id_column: str | None = None,
+    **file_options: str | None,
+) -> tuple[Table, list[Work]]:
+    """Read every row. `problem` and `answer` serve for the rows that have none of their own."""
+    main = (solution_column,) if solution_column else _SOLUTION_NAMES
+    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), **file_options)
+    solutions = _find_solutions(table, solution_column)
+    problems = fields.find_problems(table, problem_column)
+    if not problems and problem is None:
+        raise table.missing("problem", "give --problem for all rows, or --problem-column")
+    answers = fields.find_answers(table, answer_column)
+    references = table.column(chosen=reference_field, option="--reference-field")
+    if _overlap(references, solutions) or (answer_column and _overlap(answers, solutions)):
+        raise InputError(f"{table.source}: the work to be checked cannot be its own reference")
+    if _overlap(answers, solutions):  # As in GSM8K, whose solutions are called answers.
+        answers = table.column()
+    grouping_points = fields.points_group_thousands(table, answers)
+    authors = table.column("name") or table.column("pupil") or table.column("student")
+    subjects, levels = fields.find_subjects(table), table.column("level")
+
+    works = []
+    ids, labels = fields.read_ids(table, id_column), read_labels(table)
+    for row, row_id, label in zip(table.rows, ids, labels, strict=True):
+        with table.reading(row):
+            work = Work(
+                row_id,
+                problems.text(row) or problem or "",
+                steps=(),
+                label=label,
+                author=fields.read_label(authors, row),
+                subject=fields.read_label(subjects, row),
+                level=fields.read_level(levels, row),
+                row_number=row.number,
+            )
+            work = _with_solution(work, solutions, row)
+            if work.steps:
+                own_answer = fields.read_answer(answers, row, grouping_points=grouping_points)
+                work = replace(
+                    work,
+                    problem=limits.require_problem(work.problem),
+                    answer=own_answer or answer,
+                    reference=_read_reference(references, row),
+                )
+        works.append(work)
+    return table, works
+
+
+def single_work(problem: str, solution: str, answer: str | None) -> Work:
+    """The work that was typed on the command line."""
+    steps = _read_steps(solution)
+    if not steps:
+        raise InputError("the solution is empty")
+    return Work("1", limits.require_problem(problem), steps, answer)
+
+
+def _find_solutions(table: Table, chosen: str | None) -> list[Column]:
+    """The columns that may hold a row's work, the first filled one of which counts."""
+    if chosen:
+        return [table.column(chosen=chosen, option="--solution-column")]
+    solutions = table.column("solution", "solutions", option="--solution-column")
+    columns = [table.column("steps"), solutions or table.column("working", "work")]
+    if not any(columns):
+        raise table.missing("solution", "name it with --solution-column")
+    return columns
+
+
+def _overlap(column: Column, others: list[Column]) -> bool:
+    return any(column.names.keys() & other.names.keys() for other in others)
+
+
+def _with_solution(work: Work, solutions: list[Column], row: Row) -> Work:
+    for value in (column.value(row) for column in solutions):
+        # Work typed as "=3*4" is a formula to a spreadsheet, but its text is all there.
+        if isinstance(value, Garbled) and not value.shown.startswith("="):
+            return replace(work, unreadable=value.cause)
+        if steps := _read_steps(value):
+            return replace(work, steps=steps)
+    return work
+
+
+def _read_reference(references: Column, row: Row) -> str | None:
+    if not references:
+        return None
+    value = references.value(row)
+    text = "\n".join(map(plain_text, value)) if isinstance(value, list) else references.text(row)
+    if not text:
+        raise InputError("the reference is empty")
+    return text
+
+
+def _read_steps(value: object) -> tuple[str, ...]:
+    text = plain_text(value)
+    if len(text) > limits.MAX_SOLUTION_CHARACTERS:
+        limit = limits.MAX_SOLUTION_CHARACTERS
+        raise InputError(f"the solution has {len(text):,} characters; the limit is {limit:,}")
+    listed = value if isinstance(value, list) else _exported_list(text)
+    if isinstance(value, dict) or any(isinstance(step, list | dict) for step in listed or ()):
+        raise InputError("a solution must be text, or a list of steps that are text")
+    # A blank step of a list stays, since labels count it.
+    steps = split_steps(text) if listed is None else [plain_text(step) for step in listed]
+    if len(steps) > limits.MAX_SOLUTION_STEPS:
+        limit = limits.MAX_SOLUTION_STEPS
+        raise InputError(f"the solution has {len(steps):,} steps; the limit is {limit:,}")
+    return tuple(steps) if any(steps) else ()
+
+
+def _exported_list(text: str) -> list[object] | None:
+    """Read a list of steps that was saved into one cell, as JSON or by pandas."""
+    parsers: tuple[Callable[[str], object], ...] = (json.loads, ast.literal_eval)
+    for parse in parsers if re.match(r"""\[\s*["'\]]""", text) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(steps := parse(text), list):
+                return steps
+    return None

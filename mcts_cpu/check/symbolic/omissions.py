@@ -1,0 +1,122 @@
+"""Notice a condition that bears on the answer and that the solution never touches."""
+
+import re
+
+from mcts_cpu.arithmetic.units import measure
+from mcts_cpu.check.symbolic.ledger import Ledger
+from mcts_cpu.check.symbolic.novelty import topics
+from mcts_cpu.check.symbolic.quantities import CLOSE, Quantity, gap, values_of
+from mcts_cpu.check.symbolic.working import Finding, words_of
+from mcts_cpu.check.verdicts import Verdict
+
+_CLAUSE_END = re.compile(r"[.?!;,] | and | while | but ")
+_ASKS = re.compile(r"\b(?:how|what)\b[^.]*$", re.IGNORECASE)
+_NAME = re.compile(r"\b[A-Z][a-z]+")
+_NOT_A_NAME = re.compile(
+    r"An?|The\w*|Th[ia]\w+|He|His|She|Her|I[fnt]|Its|On|At|For|Each|Every|After|When|Last|Next|How"
+    r"|\w+day"
+)
+
+
+def find_omission(ledger: Ledger) -> dict[int, Finding]:
+    """The first calculation, if the solution goes ahead without one of the conditions."""
+    problem, steps = ledger.problem, ledger.steps
+    first = next((n for n, step in enumerate(steps, 1) if step.operands), None)
+    if first is None or any(step.has_algebra for step in steps):
+        return {}
+    touched = _touched_conditions(ledger)
+    nouns = {given.noun for given in touched} | {r.noun for step in steps for r in step.results}
+    for given in ledger.givens:
+        if given in touched or not _matters(given, nouns - {""}):
+            continue
+        peers = [other for other in touched if other.noun == given.noun]
+        if not (
+            _refers_back(given, problem)
+            or _is_about_bystander(given, ledger)
+            or _is_passed_over(given, peers, problem)
+        ):
+            if mix_up := _find_mix_up(given, ledger):
+                return mix_up
+            evidence = f"no step works with {given.text} from the problem"
+            return {first: Finding(Verdict.missing_step, evidence, given.value)}
+    return {}
+
+
+def _find_mix_up(omitted: Quantity, ledger: Ledger) -> dict[int, Finding]:
+    """A like condition that serves in two steps has stood in for the omitted one in one of them."""
+    for other in ledger.givens:
+        uses = [
+            (number, step)
+            for number, step in enumerate(ledger.steps, 1)
+            for operand in step.operands
+            if operand.value == other.value
+        ]
+        is_alike = gap(other.value, omitted.value) <= CLOSE and other.scales == omitted.scales
+        if is_alike and len(uses) == len(dict(uses)) == 2 and ledger.uses_left[other.value] < 0:
+            subject = topics(words_of(_clause(omitted, ledger.problem)))
+            subject -= topics(words_of(_clause(other, ledger.problem)))
+            number, _ = max(reversed(uses), key=lambda use: len(subject & topics(use[1].words)))
+            evidence = f"uses {other.text} in place of {omitted.text} from the problem"
+            return {number: Finding(Verdict.reference, evidence, other.value)}
+    return {}
+
+
+def _touched_conditions(ledger: Ledger) -> list[Quantity]:
+    """Those that a step mentions in some form, or uses in the head."""
+    shares = {given.value for given in ledger.givens if given.parts}
+    numbers = [number for step in ledger.steps for number in step.numbers]
+    mentioned = values_of(n for n in numbers if n.value not in shares) | {n.value for n in numbers}
+    mentioned |= ledger.used_mentally
+    return [g for g in ledger.givens if (ledger.forms(g) - {1} | {g.value}) & mentioned]
+
+
+def _matters(given: Quantity, nouns: set[str]) -> bool:
+    """A factor does, and so does an amount of something that the solution counts."""
+    is_slight = given.value <= 1 or given.text.isalpha() and given.value <= 2
+    adds = not {"more", "new", "fewer", "less", "additional"}.isdisjoint(given.unit[:2])
+    return given.scales or not is_slight and (adds or given.noun in nouns)
+
+
+def _refers_back(given: Quantity, problem: str) -> bool:
+    """As in "the three friends"."""
+    is_count = given.text.isalpha() and not given.scales
+    return is_count and problem.endswith(("the ", "all ", "these "), 0, given.start)
+
+
+def _is_about_bystander(given: Quantity, ledger: Ledger) -> bool:
+    """Whether it is about somebody whom neither the question nor the solution names."""
+    problem = ledger.problem
+    clause, question = _clause(given, problem), re.split(r"[.!] ", problem.strip())[-1]
+    wanted = " ".join([question, *(step.text for step in ledger.steps)])
+    names = _names(clause)
+    involves_others = words_of(clause) & {"him", "her", "them", "than"}
+    about_all = words_of(question) & {"they", "total", "together", "altogether", "all"}
+    is_wanted = involves_others or about_all or any(name in wanted for name in names)
+    return bool(names) and names < _names(problem) and not is_wanted
+
+
+def _is_passed_over(given: Quantity, peers: list[Quantity], problem: str) -> bool:
+    """Whether the question picks out each like amount, by a word that this one lacks.
+
+    "How many on Monday and Tuesday?" passes over Wednesday's pages.
+    """
+    question = _ASKS.search(problem.strip().rstrip(".")[-300:])
+    own = words_of(_clause(given, problem))
+    if given.scales or not peers or not question or "than" in own:
+        return False
+    asked = words_of(question[0])
+    if own <= asked or asked & {"left", "remain", "remaining"}:
+        return False
+    wanted = topics({word for word in asked if not measure(word)})
+    others = [topics(words_of(_clause(peer, problem))) for peer in peers]
+    is_named = wanted & topics(own).difference(*others)
+    return not is_named and all(wanted & other - topics(own) for other in others)
+
+
+def _clause(given: Quantity, problem: str) -> str:
+    before = _CLAUSE_END.split(problem[max(0, given.start - 200) : given.start])[-1]
+    return before + _CLAUSE_END.split(problem[given.start : given.start + 200])[0]
+
+
+def _names(text: str) -> set[str]:
+    return {name for name in _NAME.findall(text) if not _NOT_A_NAME.fullmatch(name)}

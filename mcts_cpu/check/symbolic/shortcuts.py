@@ -1,0 +1,49 @@
+"""Values that mental arithmetic puts in the place of a condition."""
+
+from collections.abc import Sequence
+
+from mcts_cpu.arithmetic.units import first_measure
+from mcts_cpu.check.symbolic.quantities import Quantity, key, values_of
+from mcts_cpu.check.symbolic.working import Working
+
+_COMPANIONS = frozenset(
+    ["friend", "roommate", "classmate", "colleague", "teammate", "sibling", "brother", "sister"]
+)
+
+
+def stand_ins(given: Quantity, steps: Sequence[Working], known: set[float]) -> set[float]:
+    """The operands that do a condition's work, if the solution never writes it down."""
+    operands = values_of(operand for step in steps for operand in step.operands)
+    if given.scales or given.value in operands:
+        return set()
+    if not _COMPANIONS.isdisjoint(word.removesuffix("s") for word in given.unit[:3]):
+        return {given.value + 1} & operands  # Jo and her 4 friends are 5
+    later: set[float] = set()
+    for step in reversed(steps):
+        values = values_of(step.operands)
+        for rounded in values - known:
+            if _is_round(rounded, given.value):
+                rest = key(abs(given.value - rounded))
+                if rest in later - known:
+                    return {rounded, rest}  # 28 as 20 and 8, or as 30 less 2
+                if corrections := {key(rest * factor) for factor in values - {rounded}} & later:
+                    return {rounded, *corrections}  # 6 × 19 as 6 × 20 less 6
+        later |= values
+    return set()
+
+
+def mixed_measure(larger: Quantity, smaller: Quantity) -> set[float]:
+    """An amount such as "1 hour 45 minutes", in either of its units."""
+    big, small = first_measure(larger.unit), first_measure(smaller.unit)
+    is_adjacent = smaller.start - larger.start <= len(f"{larger.text} kilometres and ")
+    if not (big and small and is_adjacent and big.dimension == small.dimension):
+        return set()
+    ratio = float(big.size / small.size)
+    total = larger.value * ratio + smaller.value
+    return {key(total), key(total / ratio)} if ratio > 1 else set()
+
+
+def _is_round(value: float, original: float) -> bool:
+    """Whether it is a round number of about the original's size."""
+    unit = 10 if original.is_integer() else 1
+    return value % unit == 0 and original / 2 <= value <= original * 2

@@ -1,0 +1,102 @@
+"""A number whose source is in doubt, and the clues to where it came from."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from mcts_cpu.check.symbolic.derivations import Derivation, Source, derive
+from mcts_cpu.check.symbolic.knowledge import common_knowledge
+from mcts_cpu.check.symbolic.ledger import MAX_SOURCES, Ledger
+from mcts_cpu.check.symbolic.novelty import announces, tells_a_story
+from mcts_cpu.check.symbolic.quantities import Quantity, gap, values_of
+
+SMALL_COUNT = 10  # up to here a number may come from counting the things that are named
+
+
+class Suspect:
+    """A number in a step, seen when the ledger has been told the steps before.
+
+    A *leftover* is a condition or a result that no calculation takes up.
+    """
+
+    def __init__(self, number: Quantity, step_number: int, ledger: Ledger) -> None:
+        self.number = number
+        self.value = number.value
+        self.step_number = step_number
+        self.ledger = ledger
+        self.step = ledger.steps[step_number - 1]
+        self.own_results = [Source(result, step_number) for result in self.step.results]
+        self.prose_values = values_of(self.step.prose)
+        self.constants = ledger.constants | common_knowledge(self.step.words)
+
+    @property
+    def is_familiar(self) -> bool:
+        """Whether it is a constant of the subject, or another form of a known value."""
+        return self.value in self.constants or self.value in self.ledger.implied
+
+    @property
+    def may_be_count(self) -> bool:
+        return self.value <= SMALL_COUNT and self.value.is_integer()
+
+    @property
+    def is_in_prose(self) -> bool:
+        return self.value in self.prose_values
+
+    @property
+    def is_conclusion(self) -> bool:
+        return self.step_number == len(self.ledger.steps) and not self.step.claims
+
+    @cached_property
+    def is_announced(self) -> bool:
+        return announces(self.step, self.number, self.ledger.words)
+
+    @cached_property
+    def comes_with_story(self) -> bool:
+        return self.is_announced or tells_a_story(self.step, self.ledger.words)
+
+    @cached_property
+    def derivation(self) -> Derivation | None:
+        earlier = [own for own in self.own_results if own.quantity.start < self.number.start]
+        sources = (self.ledger.recent + earlier)[-MAX_SOURCES:]
+        leftovers = [source for source in sources if self.ledger.is_unused(source)]
+        return derive(self.value, sources, leftovers, self.constants)
+
+    @property
+    def leftovers_explained(self) -> int:
+        """How many leftovers its derivation finds a use for."""
+        return self.derivation.leftovers if self.derivation else 0
+
+    @property
+    def is_derived_in_words(self) -> bool:
+        """Whether the step names a value that it follows from."""
+        inputs = self.derivation.inputs if self.derivation else ()
+        return any(source.quantity.value in self.prose_values for source in inputs)
+
+    @cached_property
+    def displaced(self) -> list[Source]:
+        """What it may stand in for: leftovers, and what the step names but does not calculate."""
+        named = self.prose_values - values_of(self.step.operands)
+        return self.ledger.unused + [
+            source
+            for source in self.ledger.recent
+            if source.quantity.value in named and not source.quantity.scales
+        ]
+
+    def namesakes(self, sources: Iterable[Source]) -> list[Source]:
+        """Those that count the same thing."""
+        nouns = {n.noun for n in self.step.numbers if n.value == self.value} - {""}
+        return [source for source in sources if source.quantity.noun in nouns]
+
+    def nearest(self, sources: Iterable[Source], within: float) -> Source | None:
+        """The source nearest in size, if the gap is small enough."""
+        gaps = [
+            (gap(self.value, value), source)
+            for source in sources
+            for value in _written_as(source.quantity)
+            if value != self.value
+        ]
+        smallest, source = min(gaps, key=lambda pair: pair[0], default=(1.0, None))
+        return source if smallest <= within else None
+
+
+def _written_as(quantity: Quantity) -> Iterable[float]:
+    return quantity.forms if quantity.scales else [quantity.value]

@@ -1,0 +1,133 @@
+"""`check`: find the first wrong step of worked solutions."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mcts_cpu.cli.file_options import file_options, selection_options
+from mcts_cpu.cli.options import engine_options
+from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.errors import InputError
+
+_READING = (
+    "solution_column",
+    "reference_field",
+    "split",
+    "encoding",
+    "sheet",
+    "problem_column",
+    "answer_column",
+    "id_column",
+)
+_SELECTION = ("n", "offset", "subject", "level", "shuffle")
+
+
+@click.command("check")
+@click.argument("file", required=False)
+@click.option("--problem", help="The problem; with FILE, for all rows that have none.")
+@click.option("--solution", help="One worked solution to check, instead of FILE.")
+@click.option("--answer", help="The right final answer; with FILE, for all rows that have none.")
+@click.option(
+    "--method",
+    type=click.Choice(["symbolic", "direct", "askbd", "hybrid"]),
+    default="symbolic",
+    show_default=True,
+    help="symbolic needs no model. For the others, --model auto is qwen2.5-1.5b.",
+)
+@click.option("--cot", is_flag=True, help="Have the model reason before each verdict.")
+@click.option("--reference-field", metavar="NAME", help="Column of solutions to grade against.")
+@click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each row.")
+@click.option("--out", type=click.Path(path_type=Path), help="Save a marked copy: .xlsx or .csv.")
+@click.option("--verbose", is_flag=True, help="Show each stage of a model method.")
+@click.option("--solution-column", metavar="NAME", help="[default: steps or solution]")
+@file_options
+@selection_options
+@click.option("--seed", default=0, show_default=True, help="For --shuffle and sampling.")
+@click.option("--temperature", default=0.0, show_default=True, help="0 is greedy.")
+@engine_options
+def command(
+    file: str | None,
+    problem: str | None,
+    solution: str | None,
+    answer: str | None,
+    as_json: bool,
+    out: Path | None,
+    verbose: bool,
+    **options: Any,
+) -> None:
+    """Find the first wrong step of a solution, and the kind of error.
+
+    Give --problem and --solution, or a FILE (JSONL, JSON, CSV, TSV, XLSX, Parquet, text, or a
+    data set on the Hub) with rows of `problem` and `steps` or `solution`.
+    """
+    _refuse_conflicts(file, problem, solution, out, options)
+
+    from mcts_cpu.check.checker import Checker
+    from mcts_cpu.check.marking.marked_file import MarkedFile
+    from mcts_cpu.check.marking.marks import handed_in, mark_all
+    from mcts_cpu.check.marking.worksheet import read_worksheet, single_work
+    from mcts_cpu.cli import check_report as report
+    from mcts_cpu.problems import select_problems
+
+    reading = {name: options.pop(name) for name in _READING}
+    n, offset, subjects, levels, shuffle = (options.pop(name) for name in _SELECTION)
+    marked_file = None
+    if file is None:
+        works = [single_work(problem or "", solution or "", answer)]
+    else:
+        table, works = read_worksheet(file, problem=problem, answer=answer, **reading)
+        marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
+    works = select_problems(
+        works,
+        n=n,
+        offset=offset,
+        subjects=subjects,
+        levels=levels,
+        shuffle=shuffle,
+        seed=options["seed"],
+    )
+    if problem and any(work.problem != problem.strip() for work in handed_in(works)):
+        warn("rows that have a problem of their own are checked against it, not --problem")
+
+    marks = []
+    on_stage = report.stage_printer(handed_in(works)) if verbose else None
+    try:
+        with Checker(on_stage=on_stage, **options) as checker:
+            for mark in mark_all(works, checker):
+                if file is None and mark.obstacle:
+                    raise InputError(mark.obstacle)
+                marks.append(mark)
+                say(json.dumps(mark.as_json()) if as_json else report.describe(mark, bool(file)))
+    finally:  # After Ctrl-C too, so that a long run with a model loses nothing.
+        if marked_file and marks:
+            marked_file.write(marks)
+            say(f"Wrote {marked_file.path}, with {len(marks)} marked.", err=True)
+    if file is not None:
+        say(report.summarize(marks, report.method_name(options, reading)), err=as_json)
+
+
+def _refuse_conflicts(
+    file: str | None,
+    problem: str | None,
+    solution: str | None,
+    out: Path | None,
+    options: dict[str, Any],
+) -> None:
+    if file is None and (problem is None or solution is None):
+        raise click.UsageError("give a FILE, or both --problem and --solution")
+    if file is not None and solution is not None:
+        raise click.UsageError("give a FILE or --solution, not both")
+    if problem is not None and not problem.strip():
+        raise click.UsageError("the problem is empty")
+    for name, value in {"out": out, **{name: options[name] for name in _READING}}.items():
+        if file is None and value is not None:
+            raise click.UsageError(f"--{name.replace('_', '-')} needs a FILE")
+    if options["method"] != "symbolic":
+        return
+    if options["reference_field"] or options["cot"]:
+        name = "--cot" if options["cot"] else "--reference-field"
+        raise click.UsageError(f"{name} needs a model: add --method direct, askbd or hybrid")
+    if options["model"] != "auto":
+        warn("the symbolic method uses no model; --method direct, askbd or hybrid would")

@@ -1,0 +1,46 @@
+"""`export`: a run's trees as training data."""
+
+import json
+from pathlib import Path
+
+import click
+
+from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.limits import require_number
+
+
+@click.command("export")
+@click.argument("run_dir", type=click.Path(path_type=Path))
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["sft", "preference", "steps"]),
+    required=True,
+    help="Verified solutions, chosen and rejected pairs, or labelled steps.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: RUN_DIR/FORMAT.jsonl]",
+)
+@click.option("--per-problem", type=int, help="Most rows from one problem.  [default: all]")
+@click.option("--chat", is_flag=True, help="Write messages, for a model with a chat template.")
+def command(
+    run_dir: Path, form: str, out: Path | None, per_problem: int | None, chat: bool
+) -> None:
+    """Write a run's solutions as JSONL for TRL's trainers."""
+    from mcts_cpu.files import OutputFile
+    from mcts_cpu.runs.export import training_rows
+    from mcts_cpu.runs.stored_run import StoredRun
+
+    require_number("per-problem", per_problem, whole=True, at_least=1)
+    run = StoredRun(run_dir)
+    file = OutputFile(out or run_dir / f"{form}.jsonl", ".jsonl")
+    rows = training_rows(run, form, per_problem=per_problem, chat=chat)
+    file.write(json.dumps(row) + "\n" for row in rows)
+    problems = len({row["id"] for row in rows})
+    say(f"Wrote {len(rows):,} rows, from {problems} of {len(run.records)} problems, to {file.path}")
+    if not run.summary["complete"]:
+        warn(f"the run is unfinished: it has {len(run.records)} of {run.header['n']} problems")
+    if run.summary["simulated"]:
+        warn("the run is simulated: the stub's solutions are made up, so do not train on them")

@@ -1,0 +1,32 @@
+"""`report`: runs as one HTML file."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from mcts_cpu.cli.terminal import say
+
+
+@click.command("report")
+@click.argument(
+    "run_dirs", metavar="RUN_DIR...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.  [default: report.html in the first RUN_DIR]",
+)
+def command(run_dirs: tuple[Path, ...], out: Path | None) -> None:
+    """Show runs, and their trees, in one HTML file that works offline."""
+    from mcts_cpu.files import OutputFile
+    from mcts_cpu.report.page import runs_page
+    from mcts_cpu.runs.stored_run import StoredRun
+
+    runs = [StoredRun(path) for path in run_dirs]
+    file = OutputFile(out or run_dirs[0] / "report.html", ".html")
+    trees = sum(len(run.records) for run in runs)
+    with click.progressbar(length=trees, label="Checking the trees", file=sys.stderr) as bar:
+        page = runs_page(runs, on_tree=lambda: bar.update(1))
+    file.write([page])
+    say(f"Wrote {file.path}")

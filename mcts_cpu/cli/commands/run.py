@@ -1,0 +1,63 @@
+"""`run`: search a set of problems and report the accuracy."""
+
+import signal
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mcts_cpu.cli.main import INTERRUPTED
+from mcts_cpu.cli.run_options import command_again, run_options
+from mcts_cpu.cli.terminal import say, warn
+
+
+@click.command("run")
+@run_options
+def command(
+    out: Path | None,
+    log: Path,
+    scheduler: str | None,
+    verbose: bool,
+    show_tree: bool,
+    **options: Any,
+) -> int:
+    """Search a set of problems and report the accuracy."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    from mcts_cpu.cli.run_display import follow, print_summary
+    from mcts_cpu.runs.plan import Plan
+    from mcts_cpu.runs.resuming import require_same_plan, unfinished_run
+    from mcts_cpu.runs.run_folder import RunFolder
+    from mcts_cpu.runs.run_log import RunLog
+    from mcts_cpu.runs.runner import Run
+    from mcts_cpu.runs.searcher import open_searcher
+
+    again = partial(command_again, "mcts_cpu.run")
+    plan = Plan.of(options)
+    if plan.warning:
+        warn(plan.warning)
+    if out is None and (unfinished := unfinished_run(plan)):
+        say(
+            f"A run with these options is unfinished. To go on with it: {again(unfinished)}",
+            err=True,
+        )
+
+    run_log = RunLog(log)
+    folder = RunFolder(out) if out else RunFolder.new()
+    with folder.writing():
+        require_same_plan(folder, plan)
+        with open_searcher(scheduler, partial(say, err=True)) as searcher:
+            say(f"If this run stops, it resumes with: {again(folder.path)}", err=True)
+            run = Run(plan, searcher, folder)
+            if run.model_warning:
+                warn(run.model_warning)
+            with suppress(KeyboardInterrupt):
+                follow(run, len(plan.problems), verbose=verbose, show_tree=show_tree)
+            summary = run.close()
+    print_summary(summary, folder.path)
+    if summary["complete"]:
+        run_log.add(summary)
+        return int(summary["failed"] == summary["n"])
+    say(f"Stopped. To resume: {again(folder.path)}")
+    return INTERRUPTED

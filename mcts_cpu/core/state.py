@@ -1,0 +1,119 @@
+"""Steps, the states that they lead to, and the policy that proposes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from mcts_cpu.arithmetic import Slip
+from mcts_cpu.core.driver import Backend, Task
+from mcts_cpu.core.requests import Meter
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    text: str
+    tokens: tuple[int, ...] = ()
+    """As they were generated: tokenising the text again could move their boundaries."""
+    replaces: int = 0
+    """How many tokens before the step give way to its own, where inserted text merges with them."""
+    logprob: float = 0.0
+    is_final: bool = False
+    answer: str | None = None
+    """What a final step gives. A branch that was cut for false arithmetic gives none."""
+    is_forced: bool = False
+    """The policy, not the model, decided that it was time to answer."""
+    is_stalled: bool = False
+    """The model stopped, looped or ran out of tokens here, so the next step is forced."""
+    is_thought: bool = False
+    """Part of what a model thinks before it answers. It is neither read nor checked."""
+    repairs: tuple[str, ...] = ()
+    """What was false, for each value that was replaced."""
+
+    @property
+    def is_repaired(self) -> bool:
+        return bool(self.repairs)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    problem: str
+    text: str
+    tokens: tuple[int, ...] = ()
+    meter: Meter = field(default_factory=Meter)
+    """Counts the cost of everything that grows from this prompt."""
+
+
+class State(str):
+    """Reads as the text of the prompt and the steps so far, and also keeps them apart."""
+
+    prompt: Prompt
+    steps: tuple[Step, ...]
+
+    def __new__(cls, prompt: Prompt | str, steps: tuple[Step, ...] = ()) -> "State":
+        if isinstance(prompt, str):
+            prompt = Prompt(problem=prompt, text=prompt)
+        state = super().__new__(cls, prompt.text + "".join(step.text for step in steps))
+        state.prompt, state.steps = prompt, steps
+        return state
+
+    def __getnewargs__(self) -> tuple[Prompt, tuple[Step, ...]]:  # type: ignore[override]
+        return self.prompt, self.steps
+
+    @property
+    def problem(self) -> str:
+        return self.prompt.problem
+
+    @property
+    def solution(self) -> str:
+        """The text of the steps alone."""
+        return self[len(self.prompt.text) :]
+
+    @property
+    def answer(self) -> str | None:
+        """The content of the final box, once the solution is finished."""
+        return self.steps[-1].answer if self.steps else None
+
+    @property
+    def is_forced(self) -> bool:
+        return bool(self.steps) and self.steps[-1].is_forced
+
+    @property
+    def repairs(self) -> tuple[str, ...]:
+        return tuple(repair for step in self.steps for repair in step.repairs)
+
+    @property
+    def working(self) -> list[Step]:
+        """The steps that are not thoughts."""
+        return [step for step in self.steps if not step.is_thought]
+
+    def token_path(self, *more: Step) -> list[int]:
+        """The tokens of the prompt and the steps, and then those of `more`."""
+        path = list(self.prompt.tokens)
+        for step in (*self.steps, *more):
+            path[len(path) - step.replaces :] = step.tokens
+        return path
+
+    def then(self, step: Step) -> "State":
+        return State(self.prompt, (*self.steps, step))
+
+    def stream(self, seed: int, draw: int | None) -> str:
+        """Names the random stream of one draw from this state."""
+        return f"{seed}\0{self.problem}\0{self.solution}\0{draw}"
+
+
+Repair = Callable[[str, str, str], Slip | None]
+"""Finds false arithmetic, given a step, its problem and all that stands before it."""
+
+
+class Policy(Protocol):
+    @property
+    def engine(self) -> Backend | None:
+        """What serves the requests that this policy's tasks yield."""
+
+    def start(self, problem: str) -> State: ...
+
+    def next_step(self, state: State, draw: int | None) -> Task[Step]:
+        """The greedy step if `draw` is None, and otherwise that numbered sample."""
+
+    def conclude(self, state: State) -> Task[Step]:
+        """A final step that answers at once."""

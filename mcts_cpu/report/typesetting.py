@@ -1,0 +1,71 @@
+"""Finds the formulas in a text, and tells the dollars that open them from those that are money."""
+
+import re
+
+from mcts_cpu.report.mathml import MathML, to_mathml
+
+Typeset = list[str | MathML]
+
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\}"
+_FORMULA = re.compile(
+    rf"""
+      (?P<dollar>\\\$)
+    | \$\$(?P<display>.{{1,3000}}?)\$\$
+    | \\\[(?P<display_brackets>.{{1,3000}}?)\\\]
+    | (?P<display_environment>\\begin\{{(?P<name>[a-z]+\*?)\}}.{{1,3000}}?\\end\{{(?P=name)\}})
+    | \\\((?P<brackets>.{{1,1000}}?)\\\)
+    | (?P<bare>\\boxed{_GROUP}|\\[dt]?frac{_GROUP}{_GROUP})
+    | (?:(?<!\d)\$|\$(?=[\\^_]))(?P<dollars>(?:[^$\\]|\\.){{1,1000}})\$
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_TEXT_COMMAND = re.compile(r"\\(?:text[a-z]*|mbox|mathrm|operatorname)\s*\{[^{}]*\}")
+_SENTENCE = re.compile(r"(?<![\\\w])[a-z]{2,} +[a-z]{2,} +[a-z]{2,}|\n\s*\n")
+_AMOUNT = re.compile(r" ?-?\.?\d|<<")  # GSM8K writes $<<2*3=6>>6.
+_WORD = re.compile(r"\s(?:[A-Za-z][a-z]{2,}|as|at|by|he|if|in|is|it|of|on|or|so|to|we)\b")
+_OPEN_END = re.compile(r"[-–+*/×=(]\s*$|,\s+$")
+
+
+def typeset(text: str) -> Typeset:
+    """Plain strings and formulas. What cannot be typeset stays as it was written."""
+    pieces: Typeset = []
+    shown = position = 0
+    while found := _FORMULA.search(text, position):
+        kind = found.lastgroup or ""
+        if kind == "dollars" and _is_money(found[kind], text[found.end() : found.end() + 1]):
+            position = found.start() + 1
+            continue
+        position = found.end()
+        piece = "$" if kind == "dollar" else to_mathml(found[kind], display="display" in kind)
+        if piece:
+            pieces += [text[shown : found.start()], piece]
+            shown = position
+    return _tidy([*pieces, text[shown:]])
+
+
+def typeset_answer(answer: str) -> Typeset:
+    """An answer is LaTeX without delimiters, unless it is plain text or brings its own."""
+    is_bare_latex = re.search(r"[\\^_]", answer) and not re.search(r"(?<!\\)(\$|\\[(\[])", answer)
+    formula = to_mathml(answer) if is_bare_latex else None
+    return [formula] if formula else typeset(answer)
+
+
+def _is_money(between: str, following: str) -> bool:
+    """Whether what stands between two dollar signs is running text, as in `$5 and $6`."""
+    between = _TEXT_COMMAND.sub("x", between)
+    if _SENTENCE.search(between):
+        return True
+    is_lopsided = between[-1].isspace() and not between[0].isspace()
+    runs_on = is_lopsided or _WORD.search(between) or _OPEN_END.search(between)
+    is_latex = re.search(r"[\\^_]", between)
+    signs = (_AMOUNT.match(between), following.isdigit(), runs_on and not is_latex)
+    return sum(map(bool, signs)) >= 2
+
+
+def _tidy(pieces: Typeset) -> Typeset:
+    """A displayed formula has a line of its own, so the line breaks around it go."""
+    for at, piece in enumerate(pieces):
+        if isinstance(piece, list) and "display" in piece[1]:
+            pieces[at - 1] = str(pieces[at - 1]).rstrip()
+            pieces[at + 1] = str(pieces[at + 1]).lstrip()
+    return [piece for piece in pieces if piece]

@@ -1,0 +1,124 @@
+"""A run's trees as training data, in the columns that TRL's trainers take."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from os.path import commonprefix
+from typing import NamedTuple
+
+from mcts_cpu.check.symbolic import check_symbolic
+from mcts_cpu.errors import InputError
+from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.stored_run import StoredRun, path_to, working_in
+
+
+class _Trace(NamedTuple):
+    """One finished solution."""
+
+    path: list[int]
+    text: str
+
+
+class _GradedTree:
+    """A tree's distinct solutions, most visited first, sorted into the verified and the wrong.
+
+    A right answer reached through provably false arithmetic is luck, and belongs to neither.
+    """
+
+    def __init__(self, problem: str, nodes: list[Json]) -> None:
+        self.nodes = nodes
+        self.verified: list[_Trace] = []
+        self.wrong: list[_Trace] = []
+        self.verified_visits = [0] * len(nodes)
+        seen = set()
+        ends = [number for number, node in enumerate(nodes) if node.get("correct") is not None]
+        for end in sorted(ends, key=lambda end: -nodes[end]["visits"]):
+            path = path_to(nodes, end)
+            trace = _Trace(path, "".join(nodes[number]["text"] for number in path).strip())
+            if nodes[end]["correct"]:
+                if self._has_false_arithmetic(problem, path):
+                    continue
+                for number in path:
+                    self.verified_visits[number] += nodes[end]["visits"]
+            if trace.text not in seen:
+                seen.add(trace.text)
+                (self.verified if nodes[end]["correct"] else self.wrong).append(trace)
+
+    def _has_false_arithmetic(self, problem: str, path: list[int]) -> bool:
+        result = check_symbolic(problem, list(working_in(self.nodes, path).values()))
+        return any(step.proven and step.verdict.is_error for step in result.steps)
+
+
+def _sft(tree: _GradedTree) -> Iterator[Json]:
+    for trace in tree.verified:
+        yield {"completion": trace.text, "forced": tree.nodes[trace.path[-1]]["forced"]}
+
+
+def _preference(tree: _GradedTree) -> Iterator[Json]:
+    """Each verified solution meets the wrong one, not yet used, that it parts from last."""
+    rivals = [trace for trace in tree.wrong if tree.nodes[trace.path[-1]]["answer"] is not None]
+    for chosen in tree.verified[: len(rivals)]:
+        rejected = max(rivals, key=lambda rival: len(commonprefix([rival.text, chosen.text])))
+        rivals.remove(rejected)
+        yield {"chosen": chosen.text, "rejected": rejected.text}
+
+
+def _steps(tree: _GradedTree) -> Iterator[Json]:
+    """A step is good if the search reached a verified solution through it."""
+    if not tree.verified:
+        return  # Values that are all zero do not say which step went wrong.
+    # Verified and wrong solutions take turns, so that a few rows of a problem hold both.
+    ranked = [*enumerate(tree.verified), *enumerate(tree.wrong)]
+    for _, trace in sorted(ranked, key=lambda pair: pair[0]):
+        path = [number for number in trace.path if tree.nodes[number]["text"].strip()]
+        values = [tree.verified_visits[n] / max(1, tree.nodes[n]["visits"]) for n in path]
+        yield {
+            "completions": [tree.nodes[number]["text"].strip() for number in path],
+            "labels": [value > 0 for value in values],
+            "values": [round(value, 6) for value in values],
+        }
+
+
+_FORMATS: dict[str, Callable[[_GradedTree], Iterator[Json]]] = {
+    "sft": _sft,
+    "preference": _preference,
+    "steps": _steps,
+}
+_ROLES = {
+    "prompt": "user",
+    "completion": "assistant",
+    "chosen": "assistant",
+    "rejected": "assistant",
+}
+
+
+def training_rows(
+    run: StoredRun, form: str, *, per_problem: int | None = None, chat: bool = False
+) -> list[Json]:
+    """The rows of one format. With `chat`, texts are messages for a chat template."""
+    if chat and form == "steps":
+        raise InputError("--chat does not go with --format steps: PRMTrainer takes plain text")
+    if not run.summary["graded"]:
+        raise InputError(f"{run.path} has no reference answers, so no solution can be verified")
+    source = {name: run.summary[name] for name in ("model", "kind", "simulated")}
+    rows = []
+    for record in run.records:
+        tree = _GradedTree(record["problem"], run.tree(record)["nodes"])
+        # Trainers join plain prompts and completions with nothing between them.
+        prompt = record["problem"] + ("" if chat else "\n")
+        for columns in islice(_FORMATS[form](tree), per_problem):
+            row = {"prompt": prompt, **columns, "id": record["id"], **source}
+            rows.append(_as_messages(row) if chat else row)
+    if not rows:
+        needed = "both a verified and a wrong" if form == "preference" else "a verified"
+        raise InputError(
+            f"no problem in {run.path} has {needed} solution; "
+            "search with more --iterations, or with --no-early-stop"
+        )
+    return rows
+
+
+def _as_messages(row: Json) -> Json:
+    return {
+        name: [{"role": _ROLES[name], "content": value}] if name in _ROLES else value
+        for name, value in row.items()
+    }

@@ -1,0 +1,89 @@
+"""Whether a folder's run is the one being asked for."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mcts_cpu.errors import InputError
+from mcts_cpu.models.catalogue import CATALOGUE
+from mcts_cpu.policy.options import SAMPLING
+from mcts_cpu.policy.stub import STUB_SKILL
+from mcts_cpu.problems import Problem
+from mcts_cpu.runs.plan import Plan
+from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
+
+# These change how fast the same search runs, and its logits only by rounding.
+_FREE_OPTIONS = frozenset({"threads", "parallel", "cache_tokens", "gpu_layers"})
+# What a folder that does not state an option was run with.
+_UNSTATED_OPTIONS = {"sampled_rollouts": False, "thinking": "off"}
+
+
+def fingerprint(options: Json) -> str:
+    """Is equal for two commands that ask for the same results."""
+    # Spelt as in the folders of format version 1.
+    binding = {name: value for name, value in options.items() if name not in _FREE_OPTIONS}
+    binding |= {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")}
+    if binding["thinking"] == "off":
+        del binding["thinking"]
+    return digest(binding)
+
+
+def digest(value: Json) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def unfinished_run(plan: Plan) -> Path | None:
+    """The latest default folder that was not completed, and in which this plan could go on."""
+    for path in sorted(DEFAULT_RUNS.glob("*/"), reverse=True):
+        folder = RunFolder(path)
+        with suppress(InputError, OSError):
+            is_same = (folder.header() or {}).get("request") == fingerprint(plan.options)
+            if is_same and not (folder.summary() or {}).get("complete"):
+                _require_same_problems(folder, plan.problems)
+                return path
+    return None
+
+
+def require_same_plan(folder: RunFolder, plan: Plan) -> None:
+    """Refuse what is known to differ from the folder's run before the model loads."""
+    _require_same_problems(folder, plan.problems)
+    known = {name: value for name, value in plan.options.items() if value is not None}
+    if known["model"] not in (*CATALOGUE, *STUB_SKILL):
+        del known["model"]  # The folder has the name of the file that this stands for.
+    require_same_options(folder, known)
+
+
+def require_same_options(folder: RunFolder, options: Json) -> None:
+    """Refuse, by name, each option that differs from the folder's."""
+    header = folder.header()
+    stored = _UNSTATED_OPTIONS | header["options"] if header else {}
+    changes = [
+        f"--{name.replace('_', '-')} {_show(stored[name])} (now {_show(value)})"
+        for name, value in options.items()
+        if name in stored and name not in _FREE_OPTIONS and value != stored[name]
+    ]
+    if changes:
+        raise InputError(
+            f"{folder.path} holds a run with {', '.join(changes)}; "
+            "use the same options, or another --out"
+        )
+
+
+def _require_same_problems(folder: RunFolder, problems: Sequence[Problem]) -> None:
+    for record in folder.records():
+        if record["index"] >= len(problems):
+            planned = (folder.header() or {})["n"]
+            raise InputError(f"{folder.path} holds a run with --n {planned}; --n can only grow")
+        problem = problems[record["index"]]
+        if (problem.text, problem.answer) != (record["problem"], record["reference"]):
+            raise InputError(
+                f"--data has changed: problem {problem.id} is not the one that {folder.path} "
+                "solved in its place; use another --out"
+            )
+
+
+def _show(value: object) -> str:
+    return "unset" if value in (None, []) else json.dumps(value, ensure_ascii=False)

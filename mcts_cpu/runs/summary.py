@@ -1,0 +1,80 @@
+"""A run's figures, computed from its header and its records alone."""
+
+import itertools
+from collections.abc import Container, Sequence
+
+from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.statistics import wilson_interval
+
+
+def summarize(header: Json, records: Sequence[Json]) -> Json:
+    """Accuracies are taken over the problems that have a reference answer."""
+    options = header["options"]
+    graded = [record for record in records if record["correct"] is not None]
+    answered = [record for record in records if record["prediction"] is not None]
+    is_guided = options["reward"] == "answer"
+    right = sum(record["correct"] for record in graded)
+    forced_share = _share(answered, "forced")
+    clock = records[-1] if records else {}
+    warnings = list(header["warnings"])
+    if options["prompt_style"] == "chat" and (forced_share or 0) > 0.5:
+        warnings.append(
+            f"{forced_share:.0%} of the answers were forced: the model did not box them within "
+            "the limits. A model that writes at length needs a higher --max-rollout-tokens, "
+            "--max-depth and --ctx; a tiny one needs --prompt-style few-shot."
+        )
+    if graded and len(unbroken_beginning(records)) < len(records):
+        warnings.append(
+            "The run is unfinished, and easy problems end soonest, so its accuracy may be too high."
+        )
+    return {
+        "format_version": header["format_version"],
+        "run_id": header["run_id"],
+        "complete": len(records) == header["n"],
+        "model": options["model"],
+        "data": options["data"],
+        "strategy": options["strategy"],
+        "reward": options["reward"],
+        "kind": "answer-guided" if is_guided else "blind",
+        "simulated": header["simulated"],
+        "n": len(records),
+        "graded": len(graded),
+        "failed": sum(record["error"] is not None for record in records),
+        "accuracy": _share(graded, "correct"),
+        "accuracy_interval": wilson_interval(right, len(graded)) if graded else None,
+        "first_rollout_accuracy": _share(graded, "first_rollout_correct"),
+        "found_accuracy": _share(graded, "found"),
+        "counting_accuracy": _share(graded, "counting_correct") if is_guided else None,
+        "forced_share": forced_share,
+        **{
+            count: sum(record[count] for record in records)
+            for count in ("generated_tokens", "prompt_tokens", "reused_tokens")
+        },
+        "seconds": clock.get("run_seconds", 0.0),
+        "decode_seconds": clock.get("run_decode_seconds", 0.0),
+        "layers_on": header["layers_on"],
+        "model_sha256": header["model_sha256"],
+        "options": options | {"n": header["n"]},
+        "versions": header["versions"],
+        "warnings": warnings,
+    }
+
+
+def unbroken_beginning(records: Sequence[Json]) -> list[Json]:
+    """The records of a run's first problems, up to the first that has not ended."""
+    gap = first_gap({record["index"] for record in records})
+    return [record for record in records if record["index"] < gap]
+
+
+def first_gap(ended: Container[int]) -> int:
+    """The index of the first problem that has not ended."""
+    return next(index for index in itertools.count() if index not in ended)
+
+
+def kind_of(result: Json) -> str:
+    """What must be said beside the accuracy of a summary or a record."""
+    return result["kind"] + (", simulated" if result["simulated"] else "")
+
+
+def _share(records: Sequence[Json], field: str) -> float | None:
+    return sum(record[field] for record in records) / len(records) if records else None

@@ -1,0 +1,228 @@
+"""The tree, its four phases and the loop, on the stub and on scripted policies."""
+
+import math
+from random import Random
+
+import pytest
+
+from mcts_cpu import MCTSNode, Solver, backpropagate, run_mcts, select, uct_search
+from mcts_cpu.core.driver import complete, gather
+from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.state import State, Step
+from mcts_cpu.search.loop import Search
+from mcts_cpu.search.options import SearchOptions
+from mcts_cpu.search.vote import VoteDesign, VoteSearch, is_safe, lead_chance
+
+
+def add_child(parent, visits=0, total_reward=0.0):
+    child = MCTSNode(f"{parent.state}+", parent, "+")
+    child.visits, child.total_reward = visits, total_reward
+    parent.children.append(child)
+    return child
+
+
+class Coin:
+    """Each of `length` steps is one of `letters`; the answer is what `answer_of` makes of them."""
+
+    engine = None
+
+    def __init__(self, letters="ab", length=2, answer_of=lambda text: text):
+        self.letters, self.length, self.answer_of = letters, length, answer_of
+
+    def start(self, problem):
+        return State(problem)
+
+    def next_step(self, state, draw):
+        sample = Random(state.stream(0, draw)).choice(self.letters)
+        letter = self.letters[0] if draw is None else sample
+        is_final = len(state.steps) + 1 == self.length
+        answer = self.answer_of(state.solution + letter) if is_final else None
+        return Step(text=letter, is_final=is_final, answer=answer)
+        yield
+
+
+def test_ucb1_picks_the_maximum():
+    random = Random(0)
+    for _ in range(200):
+        root, c = MCTSNode("root"), random.choice([0, 0.5, 1.4, 3])
+        for _ in range(5):
+            visits = random.randint(1, 30)
+            add_child(root, visits, random.uniform(0, visits))
+            root.visits += visits
+        scores = [
+            child.total_reward / child.visits + c * math.sqrt(math.log(root.visits) / child.visits)
+            for child in root.children
+        ]
+        assert root.best_child(c) is root.children[scores.index(max(scores))]
+
+
+def test_rewards_sum_to_the_root_of_a_depth_two_tree():
+    root = MCTSNode("root")
+    left, right = add_child(root), add_child(root)
+    for parent, reward in [(left, 1), (left, 0.5), (right, 0), (right, 0.25)]:
+        backpropagate(add_child(parent), reward)
+    assert [(n.visits, n.total_reward) for n in (root, left, right)] == [
+        (4, 1.75),
+        (2, 1.5),
+        (2, 0.25),
+    ]
+
+
+def test_the_most_visited_path_breaks_ties_by_q_and_then_by_age():
+    root = MCTSNode("root")
+    add_child(root, 1, 1)
+    add_child(root, 3, 1)
+    better = add_child(root, 3, 2)
+    older = add_child(better, 1, 1)
+    add_child(better, 1, 1)
+    assert root.most_visited_leaf() is older
+
+
+def test_select_stops_at_a_node_with_room():
+    root = MCTSNode("root", options=SearchOptions(max_children=2, widening=False))
+    backpropagate(add_child(root), 0)
+    assert select(root) is root
+    winner = add_child(root)
+    backpropagate(winner, 1)
+    assert root.is_fully_expanded()
+    assert select(root) is winner
+
+
+def test_the_first_iteration_is_greedy_and_its_steps_stay_in_the_tree():
+    root = run_mcts(State("p:"), 1, policy=Coin(length=3), reward=lambda state: 0)
+    assert [(node.state, node.visits) for node in root.descendants()] == [
+        ("p:", 1),
+        ("p:a", 1),
+        ("p:aa", 1),
+        ("p:aaa", 1),
+    ]
+
+
+def searched(policy, iterations, **options):
+    """The rollouts and the root of a search that rewards none."""
+    search = Search(MCTSNode("p", options=SearchOptions(**options)), policy, lambda state: 0)
+    complete(search.run(iterations), None)
+    return [each.rollout for each in search.history], search.root
+
+
+@pytest.mark.parametrize("sampled_rollouts", [False, True])
+def test_no_rollout_repeats_a_refuted_path_and_an_exhausted_tree_ends(sampled_rollouts):
+    rollouts, root = searched(Coin(length=3), 1000, sampled_rollouts=sampled_rollouts)
+    assert root.is_exhausted
+    assert len(rollouts) == len({each.leaf.state for each in rollouts}) == 8
+
+
+@pytest.mark.parametrize(("sampled_rollouts", "letters"), [(False, "a"), (True, "abcdefgh")])
+def test_a_rollout_goes_on_greedily_unless_it_is_to_be_sampled(sampled_rollouts, letters):
+    rollouts, _ = searched(Coin("abcdefgh", 6), 20, sampled_rollouts=sampled_rollouts)
+    assert rollouts[0].leaf.state.solution == "aaaaaa"
+    tails = [each.leaf.state.solution[len(each.start.state.steps) + 1 :] for each in rollouts]
+    assert set("".join(tails)) == set(letters)
+
+
+def test_a_solution_found_last_still_reaches_the_most_visited_path():
+    root = run_mcts(State("p"), 1000, policy=Coin(length=3), reward=lambda s: s.answer == "bbb")
+    assert root.most_visited_leaf().state.answer == "bbb"
+    assert root.visits < 40
+
+
+@pytest.mark.parametrize(("iterations", "is_chosen"), [(11, False), (50, True)])
+def test_a_solution_found_with_the_last_tokens_is_revisited_while_iterations_last(
+    iterations, is_chosen
+):
+    scored = []
+
+    class ElevenRollouts(Coin):
+        def next_step(self, state, draw):
+            if len(scored) == 11:
+                raise BudgetSpent
+            return super().next_step(state, draw)
+
+    def reward(state):
+        scored.append(state)
+        return len(scored) == 11
+
+    root = run_mcts(State("p"), iterations, policy=ElevenRollouts("abcdefgh", 4), reward=reward)
+    assert (root.most_visited_leaf().state == scored[-1]) == is_chosen
+    assert root.visits <= min(iterations, 22)
+
+
+def test_a_vote_that_runs_out_of_tokens_counts_no_rollout_twice():
+    for solution in stub_solutions(15, iterations=200, max_tokens=400, early_stop=False):
+        leaves = [node for node in solution.tree.descendants() if node.is_terminal]
+        assert all(leaf.visits <= leaf.multiplicity for leaf in leaves)
+
+
+@pytest.mark.parametrize("max_children", [1, 2, 5])
+def test_children_are_distinct_and_bounded_also_with_iterations_in_flight(max_children):
+    policy = Coin("abcdefgh", 4)
+    root = MCTSNode("p", options=SearchOptions(max_children=max_children))
+    for _ in range(20):
+        complete(gather(uct_search(root, policy, lambda state: 0) for _ in range(4)), None)
+    for node in root.descendants():
+        assert len({child.action for child in node.children}) == len(node.children) <= max_children
+        assert node.is_terminal or node.visits == sum(child.visits for child in node.children)
+        assert node.open_visits == node.open_steps == 0
+
+
+def stub_solutions(count, **options):
+    problems, answers = [f"Problem {n}" for n in range(count)], ["7"] * count
+    return Solver("stub-weak", **options).solve_many(problems, answers=answers)
+
+
+def accuracy(solutions):
+    return sum(solution.answer == "7" for solution in solutions) / len(solutions)
+
+
+def test_accuracy_on_the_stub_rises_with_iterations():
+    one, few, many = (
+        accuracy(stub_solutions(150, reward="answer", iterations=n)) for n in (1, 6, 50)
+    )
+    assert one + 0.05 < few < many - 0.05
+
+
+def test_no_early_stop_spends_the_whole_budget():
+    solutions = stub_solutions(10, reward="answer", iterations=12, early_stop=False)
+    assert {solution.iterations for solution in solutions} == {12}
+    assert min(s.iterations for s in stub_solutions(10, reward="answer", iterations=12)) == 1
+
+
+@pytest.mark.parametrize("reward", ["answer", "vote"])
+def test_a_short_search_is_the_beginning_of_a_long_one(reward):
+    def paths(iterations):
+        solutions = stub_solutions(8, reward=reward, iterations=iterations, early_stop=False)
+        return [{node.state for node in solution.tree.descendants()} for solution in solutions]
+
+    assert all(short < long for short, long in zip(paths(6), paths(30), strict=True))
+
+
+def test_votes_do_not_feed_themselves():
+    """The greedy branch is 30 % of the samples, and always agrees with itself."""
+    policy = Coin("aaabbbbbbb", 4, answer_of=lambda text: "1" if text[0] == "a" else "2")
+    design = VoteDesign(root_share=0.25, starts_greedy=True, weigh=lambda state: 1)
+    wins = 0
+    for number in range(20):
+        options = SearchOptions(c=0, early_stop=False)
+        search = VoteSearch(State(f"p{number}"), policy, options, design)
+        complete(search.run(80), None)
+        wins += search.best().state.answer == "2"
+        assert search.tally().total() < 80
+    assert wins >= 18
+
+
+def test_equivalent_answers_vote_together():
+    spelling = {"a": "3", "b": "0.5", "c": "\\frac{1}{2}", "d": "1/2"}
+    design = VoteDesign(root_share=1, starts_greedy=True, weigh=lambda state: 1)
+    policy = Coin("aabcd", 1, answer_of=spelling.get)
+    search = VoteSearch(State("p"), policy, SearchOptions(early_stop=False), design)
+    complete(search.run(100), None)
+    assert len(search.tally()) == 2
+    assert search.best().state.answer != "3"
+
+
+def test_a_lead_is_safe_only_when_it_is_unlikely_to_be_luck():
+    assert lead_chance(4, 0) == 31 / 32
+    assert lead_chance(5, 5) == 0.5
+    assert is_safe({"1": 4, None: 2}, "1", 0.95)
+    assert not is_safe({"1": 4, "2": 1}, "1", 0.95)
+    assert not is_safe({"1": 9}, "2", 0.95)
