@@ -6,8 +6,8 @@ from functools import lru_cache
 from sympy import Expr
 
 from mcts_cpu.arithmetic.equalities import Equality
-from mcts_cpu.arithmetic.numerals import NUMERAL
-from mcts_cpu.arithmetic.units import first_measure, measure
+from mcts_cpu.notation.numerals import NUMERAL
+from mcts_cpu.notation.units import differ_in_size, first_measure, measure
 
 NEARBY = 80  # characters on either side of an equality that can change its meaning
 
@@ -122,8 +122,7 @@ def _begins_earlier(equality: Equality, before: str) -> bool:
     if joined is None or "\n" in joined[0]:
         return False
     numbers = equality.left.numbers
-    earlier, first = measure(joined[2] or ""), first_measure(numbers[0].unit)
-    if earlier and first and earlier.dimension == first.dimension and earlier != first:
+    if differ_in_size(measure(joined[2] or ""), first_measure(numbers[0].unit)):
         return True
     link = joined[3] or joined[2]
     restated = any(number.text == joined[1] for number in numbers)
@@ -133,8 +132,7 @@ def _begins_earlier(equality: Equality, before: str) -> bool:
 def _ends_later(after: str) -> bool:
     """As in "= 3 groups of 4", "= 2 and a half" and "= 2 hours 15 minutes"."""
     pair = _NEXT_QUANTITY.match(after)
-    first, second = (measure(pair[1]), measure(pair[2])) if pair else (None, None)
-    compound = first and second and first.dimension == second.dimension and first != second
+    compound = pair and differ_in_size(measure(pair[1]), measure(pair[2]))
     return bool(compound or _GOES_ON.match(after))
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from sympy import Expr, nan
+from sympy import Expr, Rational, nan
 
 from mcts_cpu.arithmetic.expressions import Node, Unreadable, evaluate, parse
-from mcts_cpu.arithmetic.scanning import Token
-from mcts_cpu.arithmetic.tokens import OPERATORS, RELATIONS, tokenize
+from mcts_cpu.notation.scanning import Token
+from mcts_cpu.notation.tokens import OPERATORS, RELATIONS, tokenize
 
 _NOTE = re.compile(r"<<([^<>\n]{0,300})>>")
 _PROSE = frozenset({"word", "stop", "line"})
@@ -76,7 +76,7 @@ def face_value(token: Token) -> Expr:
     """The value of a number as it stands."""
     if token.numeral is None:
         raise Unreadable
-    return token.numeral.value
+    return Rational(*token.numeral.value.as_integer_ratio())
 
 
 def find_equalities(text: str) -> list[Equality]:

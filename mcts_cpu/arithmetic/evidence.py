@@ -3,8 +3,13 @@
 from sympy import Expr
 
 from mcts_cpu.arithmetic.equalities import Side
-from mcts_cpu.arithmetic.numerals import show
-from mcts_cpu.arithmetic.units import first_measure
+from mcts_cpu.notation.numerals import write_like
+from mcts_cpu.notation.units import first_measure
+
+
+def show(value: Expr, model: str = "") -> str:
+    """A value for a message: exact where that is short, else approximate."""
+    return write_like(value, model) or f"about {value.evalf(6)!s}"
 
 
 def display(side: Side, text: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Integer, Rational, integer_nthroot
 
-from mcts_cpu.arithmetic.scanning import Token
+from mcts_cpu.notation.scanning import Token
 
 MAX_TOKENS = 300
 MAX_DEPTH = 25

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 
 from sympy import Expr, Rational, nan
 
@@ -11,8 +12,8 @@ from mcts_cpu.arithmetic.doubts import NEARBY, is_doubtful, speaks_of_rounding
 from mcts_cpu.arithmetic.equalities import Equality, Side, face_value, find_equalities
 from mcts_cpu.arithmetic.evidence import display, explain
 from mcts_cpu.arithmetic.expressions import Unreadable, evaluate
-from mcts_cpu.arithmetic.scanning import Token
-from mcts_cpu.arithmetic.units import first_measure, measure, units_in
+from mcts_cpu.notation.scanning import Token
+from mcts_cpu.notation.units import first_measure, measure, units_in
 
 _REMAINDER = re.compile(
     r"(?:\\text\{|[\s$,(\\)}])*(?:[a-z]+,? ){0,3}?(?:(?:remainder|rem\.?|rest|r)"
@@ -87,8 +88,8 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Expr, Expr]]:
         starts.append(starts[-1].operands[0])
     leaves: list[Callable[[Token], Expr]] = [face_value]
     numbers = left.numbers + right.numbers
-    if any(number.numeral and number.numeral.rival for number in numbers):
-        leaves.append(_rival_value)
+    if any(number.numeral and number.numeral.alternative for number in numbers):
+        leaves.append(_alternative_value)
     if any(first_measure(number.unit) for number in numbers):
         leaves.append(_measured_value)
     has_percent = any(token.kind == "%" for token in left.tokens + right.tokens)
@@ -105,8 +106,8 @@ def _is_fraction(side: Side) -> bool:
     return side.is_number and (side.tokens[0].kind == "frac" or abs(side.value) < 1)
 
 
-def _rival_value(token: Token) -> Expr:
-    return token.numeral and token.numeral.rival or face_value(token)
+def _alternative_value(token: Token) -> Expr:
+    return Rational(token.numeral and token.numeral.alternative or face_value(token))
 
 
 def _measured_value(token: Token) -> Expr:
@@ -150,7 +151,7 @@ def _may_be_rounded(equality: Equality, announced: bool) -> bool:
         if gap < 10 ** (len(digits) - len(digits.rstrip("0"))):
             return True
     numbers = left.numbers + (right.numbers if right.operations else [])
-    places = [n.numeral.places for n in numbers if n.numeral and n.numeral.value.q > 4]
+    places = [n.numeral.places for n in numbers if n.numeral and n.numeral.value.denominator > 4]
     inexact = [count for count in places if count >= 2]
     if inexact and (left.operations | right.operations) - {"+", "-"}:
         if whole and gap < Rational(1, 2) and gap <= abs(value) / 50:
@@ -180,13 +181,13 @@ def _may_be_converted(equality: Equality, text: str, context: str) -> bool:
     factors |= {unit.size for unit in mentioned if unit.dimension == "count" and unit.size >= 1000}
     factors |= {unit.size for unit in units if unit.dimension == "count"}
     if measure("month") in units and measure("day") in mentioned:
-        factors.add(Rational(30))
+        factors.add(Fraction(30))
     if any(sign in passage for sign in ("%", "percent") for passage in (text, context)):
-        factors.add(Rational(100))
+        factors.add(Fraction(100))
     return any(
         _agree(left.value * scale, right.value, equality)
         for factor in factors - {1}
-        for scale in (factor, 1 / Rational(factor))
+        for scale in (factor, 1 / factor)
     )
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from mcts_cpu.arithmetic.equalities import Side, find_equalities
+from mcts_cpu.arithmetic.equalities import Side, face_value, find_equalities
 from mcts_cpu.arithmetic.judging import judge_text
-from mcts_cpu.arithmetic.numerals import write_like
-from mcts_cpu.arithmetic.scanning import scan
+from mcts_cpu.notation.numerals import write_like
+from mcts_cpu.notation.scanning import scan
 
 _TESTING = re.compile(r"\b(?:check|verif|test|whether|(?:see|determine) if)", re.IGNORECASE)
 _LEAD_IN = 200  # characters before an equality in which a test of it may be announced
@@ -61,7 +61,7 @@ def find_slip(text: str, context: str = "", earlier: str = "") -> Slip | None:
 
 def _values_in(text: str) -> set[Expr]:
     """The numbers of a text, and what the right sides of its equations come to."""
-    numbers = {token.numeral.value for token in scan(text) if token.numeral}
+    numbers = {face_value(token) for token in scan(text) if token.numeral}
     return numbers | {equality.right.value for equality in find_equalities(text)}
 
 

@@ -4,8 +4,14 @@ import re
 from collections import Counter
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.notation.numerals import (
+    have_decimal_commas,
+    read_whole_number,
+    without_grouping_points,
+)
 from mcts_cpu.problems.cells import plain_text
 from mcts_cpu.problems.table import Column, Row, Table
+from mcts_cpu.scoring import last_box
 
 PROBLEM_NAMES = ("problem", "question", "problems", "questions")
 ANSWER_NAMES = ("answer", "answers", "correct answer", "expected answer")
@@ -13,9 +19,6 @@ COMMON_NAMES = (*PROBLEM_NAMES, *ANSWER_NAMES, "solution", "id", "unique_id", "s
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _GSM8K_ANSWER = re.compile(r"####[ \t]*([^#\s][^\n]*)\Z")
-_POINT_GROUPED = re.compile(r"[-+−]?[1-9]\d{0,2}(\.\d{3})+")
-_POINT_DECIMAL = re.compile(r"[-+−]?\d*\.\d+")
-_COMMA_DECIMAL = re.compile(r"(?![-+−]?[1-9]\d{0,2},\d{3}$)[-+−]?\d[\d. ]*,\d+")
 
 
 def find_problems(table: Table, chosen: str | None) -> Column:
@@ -32,8 +35,6 @@ def find_subjects(table: Table) -> Column:
 
 def marked_answer(text: str) -> str | None:
     """Return what a worked solution marks as its answer: a closing `####`, or its last box."""
-    from mcts_cpu.scoring import last_box
-
     closing = _GSM8K_ANSWER.search(text)
     ending = closing[1] if closing else ""
     return last_box(ending) or ending or last_box(text) or None
@@ -41,18 +42,14 @@ def marked_answer(text: str) -> str | None:
 
 def points_group_thousands(table: Table, answers: Column) -> bool:
     """Whether `1.200` is 1200: in a spreadsheet's export whose decimals all have commas."""
-    if table.delimiter not in (";", "\t"):
-        return False
     texts = [plain_text(row.cells[at]) for row in table.rows for at in answers.names]
-    telling = [text for text in texts if not _POINT_GROUPED.fullmatch(text)]
-    has_points = any(map(_POINT_DECIMAL.fullmatch, telling))
-    return any(map(_COMMA_DECIMAL.fullmatch, telling)) and not has_points
+    return table.delimiter in (";", "\t") and have_decimal_commas(texts)
 
 
 def read_answer(answers: Column, row: Row, *, grouping_points: bool) -> str | None:
     text = answers.text(row)
-    if grouping_points and _POINT_GROUPED.fullmatch(text):
-        return text.replace(".", "")
+    if grouping_points:
+        text = without_grouping_points(text)
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise InputError(f"the answer is the spreadsheet error {text}")
     return None if text.lower() in ("", "n/a", "nan") else marked_answer(text) or text
@@ -60,8 +57,8 @@ def read_answer(answers: Column, row: Row, *, grouping_points: bool) -> str | No
 
 def read_level(levels: Column, row: Row) -> int | None:
     """Read `3` or `Level 3`. A word such as `hard` is no level."""
-    found = re.fullmatch(r"(?:level\s*)?(\d{1,9})(?:[.,]0+)?", read_label(levels, row) or "", re.I)
-    return int(found[1]) if found else None
+    text = re.sub(r"(?i)^level\s*", "", read_label(levels, row) or "")
+    return read_whole_number(text) if text[:1].isdecimal() else None
 
 
 def read_label(column: Column, row: Row) -> str | None:

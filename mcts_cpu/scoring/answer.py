@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from mcts_cpu.scoring.notation import tidy, without_text_commands
-from mcts_cpu.scoring.numerals import read_decimal_comma, read_number
-from mcts_cpu.scoring.units import SCALES, split_units
-from mcts_cpu.scoring.words import NUMBER_WORDS, has_words, is_prose, spelled
+from mcts_cpu.notation.number_words import NUMBER_WORDS, SCALES
+from mcts_cpu.notation.numerals import read_decimal_comma, read_number
+from mcts_cpu.notation.typography import tidy, without_text_commands
+from mcts_cpu.notation.units import split_units
+from mcts_cpu.notation.words import has_words, is_prose, spelled
 
 MAX_ANSWER_CHARACTERS = 1000
 

@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from mcts_cpu.notation.units import PERCENT
 from mcts_cpu.scoring.answer import Answer, Value, read_answer, scaled, to_latex
 from mcts_cpu.scoring.boxes import last_box
 from mcts_cpu.scoring.scorer import shared_scorer
-from mcts_cpu.scoring.units import PERCENT
 
 _HUNDREDTH = Fraction(1, 100)
 _ANY_BOX = re.compile(r"\\(?:boxed|fbox|framebox)")

@@ -1,28 +1,21 @@
 """The numbers that a solution may use without deriving them.
 
-This shares no code with the symbolic checker, which would otherwise choose its own test rows.
+This shares only tables with the symbolic checker, which would otherwise choose its own test rows.
 """
 
 import re
 from fractions import Fraction
 
-_COUNTING = "one two three four five six seven eight nine ten eleven twelve"
+from mcts_cpu.notation.number_words import NUMBER_WORDS
+from mcts_cpu.notation.units import measure
+
 _WORDS: dict[str, tuple[float, ...]] = {
-    **{word: (value,) for value, word in enumerate(_COUNTING.split(), 1)},
+    **{word: (n,) for word, n in NUMBER_WORDS.items() if 1 <= n <= 12 or n in (15, 20)},
     **{"twice": (2,), "double": (2,), "triple": (3,), "thrice": (3,), "dozen": (12,)},
-    **{"half": (2, 0.5), "third": (3,), "quarter": (4, 0.25), "fifteen": (15,), "twenty": (20,)},
+    **{"half": (2, 0.5), "third": (3,), "quarter": (4, 0.25)},
 }
 # A conversion factor is common knowledge where the problem names both of its units.
-_CONVERSIONS = [
-    ("minute", "second", 60),
-    ("hour", "minute", 60),
-    ("day", "hour", 24),
-    ("week", "day", 7),
-    ("year", "month", 12),
-    ("year", "week", 52),
-    ("year", "day", 365),
-    ("feet", "inch", 12),
-]
+_CONVERSIONS = "minute/second hour/minute day/hour week/day year/month year/week year/day feet/inch"
 _NUMBER = re.compile(r"(\$)?(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)(%| percent\b| [a-z]{2,}[^s\W]s\b)?")
 
 
@@ -33,7 +26,10 @@ def read_givens(problem: str) -> dict[Fraction, str]:
     for word, values in _WORDS.items():
         if re.search(rf"\b{word}[sd]?\b", text):
             implied += values
-    implied += [factor for large, small, factor in _CONVERSIONS if large in text and small in text]
+    for names in (pair.split("/") for pair in _CONVERSIONS.split()):
+        if all(name in text for name in names):
+            large, small = filter(None, map(measure, names))
+            implied.append(large.size // small.size)
 
     givens: dict[Fraction, str] = {}
     for currency, digits, unit in _NUMBER.findall(text):

@@ -7,11 +7,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcts_cpu.arithmetic.numerals import NUMERAL, read_numeral
+from mcts_cpu.notation.number_words import SCALES
+from mcts_cpu.notation.numerals import NUMERAL, read_decimal_comma, read_number, read_numeral
+from mcts_cpu.notation.typography import ALL_VULGAR, FUNCTIONS
+from mcts_cpu.notation.units import split_units
 from mcts_cpu.problems.fields import marked_answer
 from mcts_cpu.scoring import is_correct
-from mcts_cpu.scoring.numerals import read_decimal_comma, read_number
-from mcts_cpu.scoring.units import SCALES, split_units
 
 _LONGEST_STATEMENT = 500
 _STATEMENT_BREAK = re.compile(
@@ -33,9 +34,9 @@ _ASIDE = re.compile(
     r"\s\((?=[^()]*\d\s*[-+x×*/:÷]\s*\d)[^()]*\)[\s.!]*$|<<[^<>]*>>|(?<=\d )\d+-(?=[a-z]{3})"
 )
 _WORD = re.compile(
-    r"(?<![\\a-zA-Z])(?!(?:sqrt|pi|sin|cos|tan|log|ln)\b)"
+    rf"(?<![\\a-zA-Z])(?!(?:sqrt|pi|{FUNCTIONS})\b)"
     r"(?:(?:[a-zA-Z]|[A-Z][-&])[a-zA-Z]+|[aI](?= [a-zA-Z]{2}))"
-    r"(?:['’]s)?(?:\^?[23]\b(?<=m.)|\^[23]|[²³])?|[^\W\d_a-zA-Zπ¼-¾⅐-⅞²³]+[a-z]*"
+    rf"(?:['’]s)?(?:\^?[23]\b(?<=m.)|\^[23]|[²³])?|[^\W\d_a-zA-Zπ{ALL_VULGAR}²³]+[a-z]*"
 )
 _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
@@ -151,7 +152,7 @@ def _quantities(text: str) -> list[_Quantity]:
             value = re.sub(r"^[\s:,;!'\"]+|^\.\s|[^\w)\]}%°$€£¢]+$", "", value)
             if value.count("(") != value.count(")") and "[" not in value and "]" not in value:
                 value = value.strip("() :;.")
-            if re.search(r"[\d¼-¾⅐-⅞]", value):
+            if re.search(rf"[\d{ALL_VULGAR}]", value):
                 quantities.append(_Quantity(value.strip(), word if is_unit else ""))
     return quantities
 

@@ -1,10 +1,9 @@
 """Reads the labels that say where a table's solutions really go wrong."""
 
-import re
-
 from mcts_cpu.check.marking.metrics import Label
 from mcts_cpu.check.verdicts import Verdict
 from mcts_cpu.errors import InputError
+from mcts_cpu.notation.numerals import read_whole_number
 from mcts_cpu.problems.fields import read_label
 from mcts_cpu.problems.table import Column, Row, Table, name_key, quoted
 
@@ -38,7 +37,7 @@ def _own_label(steps: Column, types: Column, row: Row) -> Label:
     error_type = _ERROR_TYPES.get(name_key(kind))
     if name_key(step) in _NO_ERROR and error_type is None:
         return Label(None)
-    number = _whole_number(step)
+    number = read_whole_number(step)
     if number is None or number < 1:
         raise InputError(
             f"error_step is {quoted(step)}; it counts from 1, and is empty for a correct solution"
@@ -49,14 +48,9 @@ def _own_label(steps: Column, types: Column, row: Row) -> Label:
 def _processbench_labels(table: Table) -> list[Label | None]:
     """`label` counts from 0, and -1 is correct. A column of anything else is the user's own."""
     texts = [read_label(table.column("label"), row) for row in table.rows]
-    numbers = {text: _whole_number(text) for text in texts if text}
+    numbers = {text: read_whole_number(text) for text in texts if text}
     is_processbench = table.column("steps") or -1 in numbers.values()
     if not is_processbench or any(number is None or number < -1 for number in numbers.values()):
         numbers = {}
     found = (numbers.get(text or "") for text in texts)
     return [None if number is None else Label(number + 1 or None) for number in found]
-
-
-def _whole_number(text: str) -> int | None:
-    found = re.fullmatch(r"(-?\d{1,9})(?:[.,]0+)?", text.replace("−", "-"))
-    return int(found[1]) if found else None

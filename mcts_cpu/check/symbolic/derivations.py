@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
-from mcts_cpu.arithmetic.units import first_measure
 from mcts_cpu.check.symbolic.knowledge import ALWAYS_KNOWN
 from mcts_cpu.check.symbolic.quantities import Quantity, key
+from mcts_cpu.notation.units import first_measure
 
 MAX_TERMS = 8  # the latest unused values that a longer sum is looked for among
 MAX_MIXED_TERMS = 4

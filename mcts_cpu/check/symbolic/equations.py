@@ -8,8 +8,8 @@ from sympy import Expr, Integer
 
 from mcts_cpu.arithmetic.doubts import denies, is_other_arithmetic
 from mcts_cpu.arithmetic.equalities import Equality, face_value
+from mcts_cpu.arithmetic.evidence import show
 from mcts_cpu.arithmetic.expressions import Node, Unreadable, evaluate
-from mcts_cpu.arithmetic.numerals import show
 from mcts_cpu.check.symbolic.quantities import key
 from mcts_cpu.check.symbolic.working import Finding, Working
 from mcts_cpu.check.verdicts import Verdict

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from mcts_cpu.arithmetic.units import units_in
 from mcts_cpu.check.symbolic.derivations import Source
 from mcts_cpu.check.symbolic.knowledge import common_knowledge
 from mcts_cpu.check.symbolic.quantities import Quantity, conversions, key, values_of
 from mcts_cpu.check.symbolic.shortcuts import mixed_measure, stand_ins
 from mcts_cpu.check.symbolic.working import Working, words_of
+from mcts_cpu.notation.units import units_in
 
 MAX_SOURCES = 30  # the latest values that a derivation or a misquotation is looked for among
 

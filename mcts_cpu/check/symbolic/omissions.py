@@ -2,12 +2,12 @@
 
 import re
 
-from mcts_cpu.arithmetic.units import measure
 from mcts_cpu.check.symbolic.ledger import Ledger
 from mcts_cpu.check.symbolic.novelty import topics
 from mcts_cpu.check.symbolic.quantities import CLOSE, Quantity, gap, values_of
 from mcts_cpu.check.symbolic.working import Finding, words_of
 from mcts_cpu.check.verdicts import Verdict
+from mcts_cpu.notation.units import measure
 
 _CLAUSE_END = re.compile(r"[.?!;,] | and | while | but ")
 _ASKS = re.compile(r"\b(?:how|what)\b[^.]*$", re.IGNORECASE)

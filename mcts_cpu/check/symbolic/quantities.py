@@ -4,27 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mcts_cpu.arithmetic.scanning import Token
-from mcts_cpu.arithmetic.tokens import tokenize
-from mcts_cpu.arithmetic.units import Measure, first_measure
+from mcts_cpu.notation.number_words import FACTOR_WORDS
+from mcts_cpu.notation.scanning import Token
+from mcts_cpu.notation.tokens import tokenize
+from mcts_cpu.notation.units import Measure, first_measure
 
 SLIP, CLOSE, ALIKE = 0.2, 0.35, 0.7  # degrees of `gap`
 
-_FACTOR_WORDS = {
-    "twice|doubl(?:e|es|ed|ing)": 2,
-    "thrice|tripl(?:e|es|ed|ing)": 3,
-    "quadrupl(?:e|es|ed|ing)": 4,
-    "half|halves|halved|halfway": 1 / 2,
-    "thirds?": 1 / 3,
-    "quarters?|fourths?": 1 / 4,
-    "fifths?": 1 / 5,
-    "sixths?": 1 / 6,
-    "sevenths?": 1 / 7,
-    "eighths?": 1 / 8,
-    "ninths?": 1 / 9,
-    "tenths?": 1 / 10,
-}
-_FACTOR = re.compile(rf"\b(?:{'|'.join(f'({words})' for words in _FACTOR_WORDS)})\b", re.IGNORECASE)
+_FACTOR = re.compile(rf"\b(?ai:{'|'.join(FACTOR_WORDS)})\b")
 _SCALES = re.compile(r"(?:[- ](?:as|of|the|that|an?|his|her|their|what|more|less|times)\b)")
 _FILLERS = {"more", "new", "other", "fewer", "less", "of", "for", "in", "to", "on", "a", "the"}
 _WORD = re.compile(r"\w+|[.,;:?=]")
@@ -110,7 +97,7 @@ def find_quantities(text: str) -> list[Quantity]:
         index += 1
     counts = {quantity.start + len(quantity.text) + 1: quantity for quantity in found}
     for word in _FACTOR.finditer(text):
-        factor = float(list(_FACTOR_WORDS.values())[(word.lastindex or 1) - 1])
+        factor = float(FACTOR_WORDS[word[0].lower()])
         scales = bool(_SCALES.match(text, word.end())) and not _is_ordinal(text, word.start())
         count = counts.get(word.start())
         if count and factor < 1 and count.text.isalpha() and count.value < 1 / factor:
@@ -140,8 +127,8 @@ def _read(tokens: list[Token], text: str) -> tuple[Quantity, int]:
         forms = _share_forms(value / 100)
         return Quantity(value, first.text + "%", first.start, forms, (), True), 2
     values = {value}
-    if first.numeral and first.numeral.rival:
-        values.add(float(first.numeral.rival))
+    if first.numeral and first.numeral.alternative:
+        values.add(float(first.numeral.alternative))
     if 0 < value < 1:
         values |= _share_forms(value)
     scales = first.unit[:1] == ("times",)

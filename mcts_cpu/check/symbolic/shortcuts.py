@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from mcts_cpu.arithmetic.units import first_measure
 from mcts_cpu.check.symbolic.quantities import Quantity, key, values_of
 from mcts_cpu.check.symbolic.working import Working
+from mcts_cpu.notation.units import first_measure
 
 _COMPANIONS = frozenset(
     ["friend", "roommate", "classmate", "colleague", "teammate", "sibling", "brother", "sister"]

@@ -1,12 +1,21 @@
-"""Rewrites an answer's typography into one plain spelling."""
+"""The signs and LaTeX commands that maths is typed with, and one plain spelling for them."""
 
 import re
 import unicodedata
 
+MINUS = "-−–"
+TIMES = "×·⋅"
+SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+VULGAR = "¼½¾⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+ALL_VULGAR = VULGAR + "⅐⅑⅒"
+FUNCTIONS = "sin|cos|tan|log|ln"
+SIZING = "left|right|[bB]igg?[lr]?|displaystyle"
+FONTS = "text|textbf|textrm|mathrm|mathbf|mbox"
+
 _SYMBOLS = str.maketrans(
-    dict.fromkeys("−–—‐‑", "-")
+    dict.fromkeys(MINUS + "—‐‑", "-")
     | dict.fromkeys("°º˚", r"^\circ ")
-    | dict.fromkeys("·⋅", r"\cdot ")
+    | dict.fromkeys(TIMES, r"\cdot ")
     | dict.fromkeys("\u200b\u200e\u200f\ufeff", "")
     | {"×": r"\times ", "÷": "/", "⁄": "/", "’": "'", "π": r"\pi ", "∞": r"\infty "}
     | {"≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "±": r"\pm ", "∪": r"\cup ", "∅": r"\emptyset "}
@@ -14,9 +23,9 @@ _SYMBOLS = str.maketrans(
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"\\(?:left|right|[bB]igg?[lr]?|displaystyle|rm|bf)(?![a-zA-Z])", ""),
+        (rf"\\(?:{SIZING}|rm|bf)(?![a-zA-Z])", ""),
         (r"\\[dtc]frac", r"\\frac"),
-        (r"\\(?:text(?:bf|it|rm|sf|tt|normal)?|mbox|mathrm|mathbf)\s*\{", r"\\text{"),
+        (rf"\\(?:{FONTS}|text(?:it|sf|tt|normal))\s*\{{", r"\\text{"),
         (r"\\text\{\s*\\text\{([^{}]*)\}\s*\}", r"\\text{\1}"),
         (r"(?<!\\)\\!\s*", ""),
         (r"\{,\}", ","),
@@ -27,7 +36,7 @@ _REWRITES = [
         (r"\\text\{ ?(and|or) ?\}", r" \1 "),
         (r"(?<![\\a-zA-Z])sqrt ?\(([^()]*)\)|√ ?\(([^()]*)\)", r"\\sqrt{\1\2}"),
         (r"√ ?(\d+(?:\.\d+)?|[a-z])", r"\\sqrt{\1}"),
-        (r"(?<![\\a-zA-Z])(pi|sqrt|sin|cos|tan|log|ln)(?![a-zA-Z])", r"\\\1"),
+        (rf"(?<![\\a-zA-Z])(pi|sqrt|{FUNCTIONS})(?![a-zA-Z])", r"\\\1"),
         (r"(?i)(?<![\\a-z])inf(?:inity)?\b", r"\\infty"),
         (r"(?<=\d)(?:\^\{?)?(?:\\text\{ ?)?(?:st|nd|rd|th)\}{0,2}$", ""),
         # math_verify would add 2(3) up, as if it were a mixed number.
@@ -49,8 +58,8 @@ def tidy(answer: str) -> str:
     while wrapped := _WRAPPED.fullmatch(answer):
         answer = "".join(wrapped.groups("")).strip()
     # NFKC alone would turn 3½ into 31/2 and 2³ into 23.
-    answer = re.sub(r"[¼-¾⅐-⅞]", r" \g<0>", answer)
-    answer = re.sub(r"[⁰¹²³⁴-⁹⁻]+", r"^{\g<0>}", answer)
+    answer = re.sub(f"[{ALL_VULGAR}]", r" \g<0>", answer)
+    answer = re.sub(f"[{SUPERSCRIPTS}⁻]+", r"^{\g<0>}", answer)
     answer = unicodedata.normalize("NFKC", answer.translate(_SYMBOLS)).translate(_SYMBOLS)
     for pattern, replacement in _REWRITES:
         answer = pattern.sub(replacement, answer)

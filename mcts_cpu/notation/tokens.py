@@ -2,9 +2,9 @@
 
 import re
 
-from mcts_cpu.arithmetic.numerals import VULGAR
-from mcts_cpu.arithmetic.scanning import Token, scan
-from mcts_cpu.arithmetic.units import measure
+from mcts_cpu.notation.scanning import Token, scan
+from mcts_cpu.notation.typography import VULGAR
+from mcts_cpu.notation.units import measure
 
 OPERATORS = frozenset("+-*/:^")
 RELATIONS = frozenset({"=", "≈", "is"})

@@ -5,10 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mcts_cpu.arithmetic.numerals import NUMERAL, VULGAR, Numeral, read_numeral
+from mcts_cpu.notation.numerals import NUMERAL, Numeral, read_numeral
+from mcts_cpu.notation.typography import (
+    FONTS,
+    FUNCTIONS,
+    MINUS,
+    SIZING,
+    SUPERSCRIPTS,
+    TIMES,
+    VULGAR,
+)
+from mcts_cpu.notation.units import CURRENCIES
 
-_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
-_LETTER = rf"[^\W\d_{_SUPERSCRIPTS}{VULGAR}]"
+_CURRENCIES = "".join(CURRENCIES)
+_LETTER = rf"[^\W\d_{SUPERSCRIPTS}{VULGAR}]"
 _FACTORS = {
     "half of": "½",
     "a third of": "⅓",
@@ -20,24 +30,24 @@ _FACTORS = {
 _POWERS = {"squared": "2", "cubed": "3"}
 _KINDS = {
     "marker": r"(?m:^[ \t]*(?:[-*•–]|\(?(?:[0-9]{1,2}|[a-z])\))[ \t]+(?![-+*/=×÷]))",
-    "skip": r"[^\S\n]+|\\(?:left|right|[bB]igg?[lr]?|displaystyle|boxed|fbox)(?![a-zA-Z])"
-    r"|\\[,;:! ()$]|\^\{?\\circ\}?|[°~`€£¥₹¢]|\$(?!\$)|&(?= ?(?:=|\\approx))|(?<==)&"
-    rf"|(?<=[0-9])-(?={_LETTER}{{2}})",
+    "skip": rf"[^\S\n]+|\\(?:{SIZING}|boxed|fbox)(?![a-zA-Z])"
+    r"|\\[,;:! ()$]|\^\{?\\circ\}?|&(?= ?(?:=|\\approx))|(?<==)&"
+    rf"|(?!\$\$)[°~`{_CURRENCIES}]|(?<=[0-9])-(?={_LETTER}{{2}})",
     "^": r"\^|(?<=[0-9)])\*\*(?=[0-9(])|(?<=[0-9)] )\*\*(?= [0-9(])",
     "emphasis": r"\*\*",
     "factor": rf"(?ai:\b(?:{'|'.join(_FACTORS)})(?= \$?[0-9][0-9.,]{{0,20}} ?(?:=|is |equals )))",
     "number": NUMERAL,
-    "power": rf"[{_SUPERSCRIPTS}]+|\b(?:squared|cubed)\b",
+    "power": rf"[{SUPERSCRIPTS}]+|\b(?:squared|cubed)\b",
     "stop": r"[=-]+>|[→⇒⟹]|\\(?:[Rr]ightarrow|Longrightarrow|implies|q?quad|therefore)\b"
     r"|[,;\"“”—]|\.(?![.\\])|(?<! ):(?![0-9(])|:(?= *\n)"
     r"|\\(?:begin|end)\{(?:align|eq|gather)\w*\*?\}",
     "line": r"\n|\\\\|\\\[|\\\]|\$\$",
-    "unknown": r"[<>!:/]=|\\not ?=|=/=|!!+|\.\.+|\b(?:sin|cos|tan|log|ln|mod|gcd|lcm|pi|choose)\b",
+    "unknown": rf"[<>!:/]=|\\not ?=|=/=|!!+|\.\.+|\b(?:{FUNCTIONS}|mod|gcd|lcm|pi|choose)\b",
     "=": r"==?|＝|\b(?:equals|is equal to)\b",
     "≈": r"≈|\\approx\b",
     "+": r"\+|\bplus\b",
-    "-": r"[-−–]|\bminus\b",
-    "*": r"[*×·⋅∙∗✕]|\\(?:times|cdot)(?![a-zA-Z])|\bmultiplied by\b",
+    "-": rf"[{MINUS}]|\bminus\b",
+    "*": rf"[*{TIMES}∙∗✕]|\\(?:times|cdot)(?![a-zA-Z])|\bmultiplied by\b",
     "/": r"[/÷⁄]|\\div(?![a-zA-Z])|\bdivided by\b",
     ":": ":",
     "(": r"[(\[{]",
@@ -55,8 +65,8 @@ _KIND_OF_GROUP = ["", *_KINDS]
 _TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()))
 # Most of a text is plain words and whole numbers, which need not try every pattern above.
 _COMMON = re.compile(r" *(?:([A-Za-z]+)(?=[ ,.:])|([0-9]+)(?![0-9,.{\\]| ?[^ -~]| [0-9\\]|\)))")
-_TEXT_COMMAND = re.compile(r"(\\(?:text|textbf|textrm|mathrm|mathbf|mbox) ?\{)([^{}]{0,200})\}")
-_CURRENCIES = tuple("$€£¥₹")
+_TEXT_COMMAND = re.compile(rf"(\\(?:{FONTS}) ?\{{)([^{{}}]{{0,200}})\}}")
+_PREFIXES = tuple(_CURRENCIES.replace("¢", ""))
 _OPENS_PHRASE = frozenset(
     ["is", "multiplied", "divided", "per", *(phrase.split()[0] for phrase in _FACTORS)]
 )
@@ -80,7 +90,7 @@ def scan(text: str) -> list[Token]:
     tokens: list[Token] = []
     for token in _pieces(text):
         if token.kind == "power":
-            digits = "".join(str(_SUPERSCRIPTS.find(sign)) for sign in token.text)
+            digits = "".join(str(SUPERSCRIPTS.find(sign)) for sign in token.text)
             tokens.append(Token("^", "", token.start, token.start))
             token.kind, token.text = "number", _POWERS.get(token.text, digits)
         if token.kind == "factor":
@@ -90,7 +100,7 @@ def scan(text: str) -> list[Token]:
         if token.kind == "number":
             token.numeral = read_numeral(token.text)
             token.kind = "number" if token.numeral else "unknown"
-            if text[max(0, token.start - 60) : token.start].rstrip(" ").endswith(_CURRENCIES):
+            if text[max(0, token.start - 60) : token.start].rstrip(" ").endswith(_PREFIXES):
                 token.unit = ("$",)
         # A calculation goes on over a line break next to a sign.
         previous = tokens[-1].kind if tokens else ""

@@ -2,7 +2,7 @@
 
 import re
 
-from mcts_cpu.scoring.notation import without_text_commands
+from mcts_cpu.notation.typography import without_text_commands
 
 # Words that carry a sentence on, so that they are never a unit or a product of variables.
 SENTENCE_WORD = re.compile(
@@ -10,16 +10,6 @@ SENTENCE_WORD = re.compile(
     r"|more|most|no|not|now|on|or|plus|since|so|than|that|the|then|times|to|was|we|which|with"
     r"|squared|cubed|factorial|divided|equals"
 )
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        re.findall(
-            r"\w+",
-            "zero one two three four five six seven eight nine ten eleven twelve thirteen "
-            "fourteen fifteen sixteen seventeen eighteen nineteen twenty",
-        )
-    )
-}
 _LETTERS = re.compile(r"[^\W\d_]+(?:(?:[ ,.'-]|, |\. )[^\W\d_]+)*")
 _COMMAND = re.compile(r"\\(?:text|begin|end|operatorname)\{[^{}]*\}|\\[a-zA-Z]+")
 
@@ -44,15 +34,13 @@ def is_word(letters: str) -> bool:
     return not in_sequence and bool(re.search("[aeiouy]", letters))
 
 
-def has_words(answer: str) -> bool:
+def has_words(answer: str, letters: str = r"[^\W\d_]+") -> bool:
     """Return whether any word stands outside the answer's LaTeX commands."""
-    runs = re.findall(r"[^\W\d_]+", _COMMAND.sub(" ", answer))
+    runs = re.findall(letters, _COMMAND.sub(" ", answer))
     return any(is_word(run) for run in runs if run not in ("and", "or"))
 
 
 def is_prose(answer: str) -> bool:
     """Return whether text that nobody boxed is a sentence about numbers, not an answer."""
-    runs = re.findall(r"(?<!\S)[^\W\d_]+(?=[:,.]?(?: |$))", _COMMAND.sub(" ", answer))
-    return any(is_word(run) for run in runs if run not in ("and", "or")) or bool(
-        re.search(r"(?:[,:=+]|\b(?:and|or))$", answer)
-    )
+    goes_on = re.search(r"(?:[,:=+]|\b(?:and|or))$", answer)
+    return bool(goes_on) or has_words(answer, r"(?<!\S)[^\W\d_]+(?=[:,.]?(?: |$))")

@@ -1,0 +1,151 @@
+"""Units of measure: their spellings and sizes, and parting an answer's value from them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+
+from mcts_cpu.notation.number_words import NUMBER_WORDS, SCALES
+from mcts_cpu.notation.typography import without_text_commands
+from mcts_cpu.notation.words import SENTENCE_WORD, is_word
+
+PERCENT = "percent"
+CURRENCIES = {"$": "dollar", "€": "euro", "£": "lb", "¥": "yen", "₹": "rupee", "¢": "cent"}
+
+# Each entry is a size and the spellings of one unit, without regular plurals. A spelling marked
+# + counts only inside a calculation, and one marked ? only after an answer.
+_TABLE = {
+    "time": """1 s sec second | 60 min minute | 3600 h hr hour | 86400 day | 604800 week
+        2628000 month | 31536000 yr year""",
+    "length": """0.001 mm millimeter millimetre | 0.01 cm centimeter centimetre
+        0.1 +dm +decimeter +decimetre | 1 m meter metre | 1000 km kilometer kilometre
+        0.0254 ?in inch ?inche +inches | 0.3048 ft foot feet | 0.9144 yd yard | 1609.344 mi mile""",
+    "mass": """0.001 mg milligram | 1 g gram | 1000 kg kilogram +kilo | 1000000 +tonne
+        28.349523125 oz ounce | 453.59237 lb pound | 907184.74 +ton""",
+    "volume": """1 ml milliliter millilitre | 1000 l liter litre | 4.92892159375 +tsp +teaspoon
+        14.78676478125 +tbsp +tablespoon | 236.5882365 +cup | 473.176473 +pint
+        946.352946 +quart | 3785.411784 gal gallon""",
+    "money": """0.01 cent +penny +pennies +pence | 0.05 +nickel | 0.1 +dime | 0.25 +quarter
+        1 dollar ?usd +$ | 1 euro ?eur""",
+    "count": """1/100 +hundredth | 1/10 +tenth | 1/8 +eighth | 1/6 +sixth | 1/5 +fifth
+        1/4 +fourth | 1/3 +third | 1/2 +half +halves | 1 +ones | 2 +pair | 10 +tens"""
+    + "".join(f" | {size} {word}" for word, size in SCALES.items()),
+    "unconverted": """1 ?percent ?pct | 1 ?degree ?deg | 1 ?radian ?rad | 1 ?am | 1 ?pm
+        1 ?north | 1 ?south | 1 ?east | 1 ?west""",
+}
+_ENTRIES = [
+    (dimension, *entry.split())
+    for dimension, entries in _TABLE.items()
+    for entry in re.split(r"[|\n]", entries)
+]
+_SIGNS = {unit: re.compile(sign) for sign, unit in CURRENCIES.items()} | {
+    "dollar": re.compile(r"\\?\$"),
+    "euro": re.compile(r"€|\\euro\b"),
+    "lb": re.compile(r"£|\\pounds\b"),
+    PERCENT: re.compile(r"\\?%"),
+    "degree": re.compile(
+        r"(?:\^ ?\{ ?\\circ ?\}|\^ ?\\circ|\\degree)(?: ?(?:\\text\{ ?)?[CF]\b\}?)?"
+    ),
+}
+_TRIGONOMETRY = re.compile(r"\\(?:sin|cos|tan|cot|sec|csc)")
+_POWER = r"(?:\^\{?[23]\}?)?"
+_LABEL = rf"\\text\{{[^{{}}\d]*{_POWER}\}}{_POWER}|(?<![\\a-zA-Z])[^\W\d_]+{_POWER}"
+_LABELS = re.compile(rf"(?:{_LABEL})(?:[ ./-]+(?:{_LABEL}))*$")
+_BASE = re.compile(
+    r"(?<![\w\\])\(?(\d[\dA-Za-z.]*|[A-F][\dA-F]+)\)? ?"
+    r"(?:_ ?\{? ?(?:\\text\{ ?)?|\(?(?:\\text\{ ?)?(?:in )?base[ }]*)(\d+|[a-z]{3,})(?: ?[})])*$"
+)
+_SUBSCRIPT = re.compile(r"(?<![\w\\])(\d+)_(?:\{(\d+)\}|(\d+))")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A unit: what it measures, and its size among the units for that."""
+
+    dimension: str
+    size: Fraction
+
+
+_MEASURES = {
+    spelling: Measure(dimension, Fraction(size))
+    for dimension, size, *names in _ENTRIES
+    for name in (name.lstrip("+") for name in names if name[0] != "?")
+    for spelling in ([name, name + "s"] if len(name) > 1 else [name])
+}
+# Other words after an answer (apples, ways) name no unit.
+_ANSWER_UNITS = {
+    name.lstrip("?"): names[0].lstrip("?")
+    for _, _, *names in _ENTRIES
+    for name in names
+    if name[0] != "+"
+}
+
+
+def measure(word: str) -> Measure | None:
+    """The unit that a word names."""
+    return _MEASURES.get(word.lower())
+
+
+@lru_cache(maxsize=64)
+def units_in(text: str) -> frozenset[Measure]:
+    """The units that a text names."""
+    return frozenset(filter(None, map(measure, set(re.findall(r"[A-Za-z]+|\$", text)))))
+
+
+def first_measure(words: Iterable[str]) -> Measure | None:
+    """The unit of a number, given the words that go with it. "$3 million" counts millions."""
+    found = [unit for unit in map(measure, list(words)[:2]) if unit]
+    counts = [unit for unit in found if unit.dimension == "count"]
+    return next(iter(counts + found), None)
+
+
+def differ_in_size(first: Measure | None, second: Measure | None) -> bool:
+    """Whether two units measure the same thing on different scales, as hours and minutes do."""
+    return bool(first and second and first.dimension == second.dimension and first != second)
+
+
+def split_units(answer: str) -> tuple[str, frozenset[str]]:
+    """Return the value of a tidied answer, and the units that it names."""
+    if based := _BASE.match(answer, answer.startswith("-")):
+        base = NUMBER_WORDS.get(based[2], based[2])
+        return answer[: based.start()] + based[1].upper(), frozenset({f"base {base}"})
+    units = {f"base {short or long}" for _, short, long in _SUBSCRIPT.findall(answer)}
+    value = _SUBSCRIPT.sub(r"\1", answer)
+    for unit, sign in _SIGNS.items():
+        if sign.search(value) and not (unit == "degree" and _TRIGONOMETRY.search(value)):
+            value = sign.sub("", value).strip()
+            units.add(unit)
+    labels = _LABELS.search(value)
+    if labels and _are_labels(labels[0], before=value[: labels.start()]):
+        value = value[: labels.start()].strip()
+        units.update(filter(None, map(_unit, _words(labels[0]))))
+    return value, frozenset(units)
+
+
+def _words(labels: str) -> list[str]:
+    plain = re.sub(r"\\text|\.", "", without_text_commands(labels).lower())
+    return re.findall(r"[^\W\d_]+", plain.replace("mph", "mile hour").replace("per cent", PERCENT))
+
+
+def _unit(word: str) -> str | None:
+    return _ANSWER_UNITS.get(word) or _ANSWER_UNITS.get(word.removesuffix("s"))
+
+
+def _are_labels(labels: str, *, before: str) -> bool:
+    words = _words(labels)
+    if not re.search(r"(?:[\d})]|\\pi) ?$", before) or not 0 < len(words) <= 4:
+        return False
+    if any(SENTENCE_WORD.fullmatch(word) for word in words):
+        return False
+    if labels.startswith(r"\text"):
+        return words not in (["i"], ["e"])
+    if len(words[0]) == 1:  # 5 m is a length, but 5m and 2 h are products
+        return (
+            words[0] in "mgl"
+            and bool(re.fullmatch(r"[\d.,/ ]+ ", before))
+            and (words[1:] in ([], ["s"]))
+        )
+    return all(_unit(word) or word in ("sq", "cu", "of") or is_word(word) for word in words) and (
+        before.endswith(" ") or bool(_unit(words[0]))
+    )
