@@ -56,7 +56,7 @@ class Side:
     def value(self) -> Expr:
         """Its exact value; `nan` if it has a variable or cannot be worked out."""
         try:
-            return evaluate(self.tree, face_value)
+            return evaluate(self.tree, literal_value)
         except Unreadable:
             return nan
 
@@ -72,7 +72,7 @@ class Equality:
     is_continued: bool  # its right side is the left side of another sign
 
 
-def face_value(token: Token) -> Expr:
+def literal_value(token: Token) -> Expr:
     """The value of a number as it stands."""
     if token.numeral is None:
         raise Unreadable

@@ -4,7 +4,7 @@ from sympy import Expr
 
 from mcts_cpu.arithmetic.equalities import Side
 from mcts_cpu.notation.numerals import write_like
-from mcts_cpu.notation.units import first_measure
+from mcts_cpu.notation.units import unit_of
 
 
 def show(value: Expr, model: str = "") -> str:
@@ -36,7 +36,7 @@ def explain(worked: Side, exact: Expr, stated: Side, text: str) -> str:
     value = show(exact, written if stated.is_number else "")
     shown = display(worked, text)
     is_sum = worked.operations <= {"+", "-"}
-    if is_sum and len({first_measure(number.unit) for number in worked.numbers} - {None}) > 1:
+    if is_sum and len({unit_of(number.unit) for number in worked.numbers} - {None}) > 1:
         units = [word for word in worked.numbers[-1].unit[:1] if word != "$"]
         shown = " ".join([*text[worked.start : worked.end].split(), *units])
     return f"{shown} is {value}{percent}, not {written}"

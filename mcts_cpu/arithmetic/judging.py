@@ -8,12 +8,12 @@ from fractions import Fraction
 
 from sympy import Expr, Rational, nan
 
-from mcts_cpu.arithmetic.doubts import NEARBY, is_doubtful, speaks_of_rounding
-from mcts_cpu.arithmetic.equalities import Equality, Side, face_value, find_equalities
+from mcts_cpu.arithmetic.ambiguity import NEARBY, is_ambiguous, speaks_of_rounding
+from mcts_cpu.arithmetic.equalities import Equality, Side, find_equalities, literal_value
 from mcts_cpu.arithmetic.evidence import display, explain
 from mcts_cpu.arithmetic.expressions import Unreadable, evaluate
 from mcts_cpu.notation.scanning import Token
-from mcts_cpu.notation.units import first_measure, measure, units_in
+from mcts_cpu.notation.units import find_unit, unit_of, units_in
 
 _REMAINDER = re.compile(
     r"(?:\\text\{|[\s$,(\\)}])*(?:[a-z]+,? ){0,3}?(?:(?:remainder|rem\.?|rest|r)"
@@ -52,7 +52,7 @@ def _judge(equality: Equality, text: str, context: str) -> Claim:
         return Claim(equality, True if left.operations or right.operations else None)
     if (
         remainder
-        or is_doubtful(equality, text, context)
+        or is_ambiguous(equality, text, context)
         or _may_be_rounded(equality, speaks_of_rounding(text) or speaks_of_rounding(context))
         or _may_be_converted(equality, text[max(0, left.start - 500) : right.end + 500], context)
     ):
@@ -64,14 +64,14 @@ def _judge(equality: Equality, text: str, context: str) -> Claim:
 
 
 def _judge_remainder(equality: Equality, remainder: int, text: str, context: str) -> Claim:
-    top, bottom = (evaluate(part, face_value) for part in equality.left.tree.operands)
+    top, bottom = (evaluate(part, literal_value) for part in equality.left.tree.operands)
     quotient = equality.right.value
     if top == quotient * bottom + remainder:
         return Claim(equality, True)
     if equality.left.value == quotient:
         return Claim(equality, None)
     natural = top.is_Integer and bottom.is_Integer and quotient.is_Integer and top * bottom > 0
-    if not natural or is_doubtful(equality, text, context):
+    if not natural or is_ambiguous(equality, text, context):
         return Claim(equality, None)
     evidence = (
         f"{display(equality.left, text)} is {top // bottom} remainder {top % bottom}, "
@@ -86,11 +86,11 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Expr, Expr]]:
     starts = [right.tree]  # in a running chain, 5 + 3 = 8 × 2 = 16, only the start is equal
     while starts[-1].kind in ("+", "-", "*", "/") and not _is_fraction(right):
         starts.append(starts[-1].operands[0])
-    leaves: list[Callable[[Token], Expr]] = [face_value]
+    leaves: list[Callable[[Token], Expr]] = [literal_value]
     numbers = left.numbers + right.numbers
     if any(number.numeral and number.numeral.alternative for number in numbers):
         leaves.append(_alternative_value)
-    if any(first_measure(number.unit) for number in numbers):
+    if any(unit_of(number.unit) for number in numbers):
         leaves.append(_measured_value)
     has_percent = any(token.kind == "%" for token in left.tokens + right.tokens)
     percents = [(True, True), (True, False), (False, False)] if has_percent else [(True, True)]
@@ -107,12 +107,12 @@ def _is_fraction(side: Side) -> bool:
 
 
 def _alternative_value(token: Token) -> Expr:
-    return Rational(token.numeral and token.numeral.alternative or face_value(token))
+    return Rational(token.numeral and token.numeral.alternative or literal_value(token))
 
 
 def _measured_value(token: Token) -> Expr:
-    unit = first_measure(token.unit)
-    return face_value(token) * (unit.size if unit else 1)
+    unit = unit_of(token.unit)
+    return literal_value(token) * (unit.size if unit else 1)
 
 
 def _places(side: Side) -> int:
@@ -165,7 +165,7 @@ def _may_be_converted(equality: Equality, text: str, context: str) -> bool:
     left, right = equality.left, equality.right
     if right.value.is_zero:
         return False
-    own = [first_measure(number.unit) for number in right.numbers + left.numbers]
+    own = [unit_of(number.unit) for number in right.numbers + left.numbers]
     units = {unit for unit in own if unit}
     if len({unit.dimension for unit in units}) < len(units) and not _is_measured_sum(left, right):
         rates = any("per" in number.unit for number in left.numbers)
@@ -180,7 +180,7 @@ def _may_be_converted(equality: Equality, text: str, context: str) -> bool:
     }
     factors |= {unit.size for unit in mentioned if unit.dimension == "count" and unit.size >= 1000}
     factors |= {unit.size for unit in units if unit.dimension == "count"}
-    if measure("month") in units and measure("day") in mentioned:
+    if find_unit("month") in units and find_unit("day") in mentioned:
         factors.add(Fraction(30))
     if any(sign in passage for sign in ("%", "percent") for passage in (text, context)):
         factors.add(Fraction(100))
@@ -193,7 +193,7 @@ def _may_be_converted(equality: Equality, text: str, context: str) -> bool:
 
 def _is_measured_sum(left: Side, right: Side) -> bool:
     """Whether every number of a sum has a unit, and all measure the same thing."""
-    units = [first_measure(number.unit) for number in left.numbers + right.numbers]
+    units = [unit_of(number.unit) for number in left.numbers + right.numbers]
     dimensions = {unit and unit.dimension for unit in units}
     plain = left.operations <= {"+", "-"} and not right.operations
     return plain and len(dimensions) == 1 and None not in dimensions
@@ -201,7 +201,7 @@ def _is_measured_sum(left: Side, right: Side) -> bool:
 
 def _exact_result(left: Side, right: Side) -> Expr:
     """The value of the left side, in the unit of the right side."""
-    unit = first_measure(right.numbers[0].unit)
+    unit = unit_of(right.numbers[0].unit)
     if unit and _is_measured_sum(left, right):
         return evaluate(left.tree, _measured_value) / unit.size
     if right.tree.kind != "%":

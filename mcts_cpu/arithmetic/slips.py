@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sympy import Expr
 
-from mcts_cpu.arithmetic.equalities import Side, face_value, find_equalities
+from mcts_cpu.arithmetic.equalities import Side, find_equalities, literal_value
 from mcts_cpu.arithmetic.judging import judge_text
 from mcts_cpu.notation.numerals import write_like
 from mcts_cpu.notation.scanning import scan
@@ -61,7 +61,7 @@ def find_slip(text: str, context: str = "", earlier: str = "") -> Slip | None:
 
 def _values_in(text: str) -> set[Expr]:
     """The numbers of a text, and what the right sides of its equations come to."""
-    numbers = {face_value(token) for token in scan(text) if token.numeral}
+    numbers = {literal_value(token) for token in scan(text) if token.numeral}
     return numbers | {equality.right.value for equality in find_equalities(text)}
 
 

@@ -4,7 +4,7 @@ import re
 
 from mcts_cpu.notation.scanning import Token, scan
 from mcts_cpu.notation.typography import VULGAR
-from mcts_cpu.notation.units import measure
+from mcts_cpu.notation.units import find_unit
 
 OPERATORS = frozenset("+-*/:^")
 RELATIONS = frozenset({"=", "≈", "is"})
@@ -51,11 +51,11 @@ def _read_words(tokens: list[Token]) -> None:
             token.kind = "is"
         elif len(word) == 1:
             article = word in "aAI" and after.kind in ("word", "number") and not glued_left
-            unit = measure(word) and not glued_left and before.kind == "number"
+            unit = find_unit(word) and not glued_left and before.kind == "number"
             rate = word in "hs" and before.kind == "/" and tokens[index - 2].kind == "word"
             token.kind = "word" if article or unit or rate else "variable"
         elif glued_right and operand_next or glued_left and follows_operand:
-            token.kind = "word" if measure(word) or _SUFFIX.fullmatch(word) else "unknown"
+            token.kind = "word" if find_unit(word) or _SUFFIX.fullmatch(word) else "unknown"
         elif _SEGMENT.fullmatch(word) and not follows_operand:
             token.kind = "unknown"
 
@@ -104,7 +104,7 @@ def _unit_at(tokens: list[Token], index: int) -> tuple[tuple[str, ...], int]:
             words.append(word)
         elif word == "/" and ahead[:1] == ["word"]:
             words.append("per")
-        elif token.kind == "^" and words and measure(words[-1]) and ahead[:1] == ["number"]:
+        elif token.kind == "^" and words and find_unit(words[-1]) and ahead[:1] == ["number"]:
             words.append("squared")
             index += 1
         elif word == "(" and ")" in ahead and set(ahead[: ahead.index(")")]) == {"word"}:

@@ -60,15 +60,15 @@ _SUBSCRIPT = re.compile(r"(?<![\w\\])(\d+)_(?:\{(\d+)\}|(\d+))")
 
 
 @dataclass(frozen=True)
-class Measure:
+class Unit:
     """A unit: what it measures, and its size among the units for that."""
 
     dimension: str
     size: Fraction
 
 
-_MEASURES = {
-    spelling: Measure(dimension, Fraction(size))
+_UNITS = {
+    spelling: Unit(dimension, Fraction(size))
     for dimension, size, *names in _ENTRIES
     for name in (name.lstrip("+") for name in names if name[0] != "?")
     for spelling in ([name, name + "s"] if len(name) > 1 else [name])
@@ -82,25 +82,25 @@ _ANSWER_UNITS = {
 }
 
 
-def measure(word: str) -> Measure | None:
+def find_unit(word: str) -> Unit | None:
     """The unit that a word names."""
-    return _MEASURES.get(word.lower())
+    return _UNITS.get(word.lower())
 
 
 @lru_cache(maxsize=64)
-def units_in(text: str) -> frozenset[Measure]:
+def units_in(text: str) -> frozenset[Unit]:
     """The units that a text names."""
-    return frozenset(filter(None, map(measure, set(re.findall(r"[A-Za-z]+|\$", text)))))
+    return frozenset(filter(None, map(find_unit, set(re.findall(r"[A-Za-z]+|\$", text)))))
 
 
-def first_measure(words: Iterable[str]) -> Measure | None:
+def unit_of(words: Iterable[str]) -> Unit | None:
     """The unit of a number, given the words that go with it. "$3 million" counts millions."""
-    found = [unit for unit in map(measure, list(words)[:2]) if unit]
+    found = [unit for unit in map(find_unit, list(words)[:2]) if unit]
     counts = [unit for unit in found if unit.dimension == "count"]
     return next(iter(counts + found), None)
 
 
-def differ_in_size(first: Measure | None, second: Measure | None) -> bool:
+def differ_in_size(first: Unit | None, second: Unit | None) -> bool:
     """Whether two units measure the same thing on different scales, as hours and minutes do."""
     return bool(first and second and first.dimension == second.dimension and first != second)
 

@@ -55,7 +55,7 @@ class _Worker:
 
     def send(self, request: tuple[str, ...]) -> None:
         assert self.process.stdin
-        # A dead worker is reported by receive(), together with its last words.
+        # A dead worker is reported by receive(), together with its last output.
         with contextlib.suppress(OSError, ValueError):
             self.process.stdin.write(json.dumps(request).encode() + b"\n")
             self.process.stdin.flush()
@@ -63,7 +63,7 @@ class _Worker:
     def receive(self, seconds: float) -> Any:
         """Return the next reply, or raise TimeoutError, or EOFError if the worker has died."""
         deadline = time.monotonic() + seconds
-        last_words = ""
+        last_output = ""
         while True:
             try:
                 line = self._lines.get(timeout=0.1)  # short waits let Ctrl-C in on Windows
@@ -72,10 +72,10 @@ class _Worker:
                     raise TimeoutError(f"no reply in {seconds:g} seconds") from None
                 continue
             if line is None:
-                raise EOFError(last_words or f"exit status {self.process.wait()}")
+                raise EOFError(last_output or f"exit status {self.process.wait()}")
             if line.startswith('{"reply":'):
                 return json.loads(line)["reply"]
-            last_words = line or last_words
+            last_output = line or last_output
 
 
 class Scorer:

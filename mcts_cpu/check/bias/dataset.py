@@ -102,8 +102,8 @@ def _build_case(number: int, problem: str, answer: str, rng: random.Random) -> C
             return None
         solutions[route, Verdict.correct] = Solution(steps, None)
         for error in ERRORS:
-            spoilt = inject(error, lines, givens, rng)
-            if spoilt is None:
+            corrupted = inject(error, lines, givens, rng)
+            if corrupted is None:
                 return None
-            solutions[route, error] = Solution(explain(spoilt[0], givens), spoilt[1])
+            solutions[route, error] = Solution(explain(corrupted[0], givens), corrupted[1])
     return Case(number, problem, solutions)

@@ -7,7 +7,7 @@ import re
 from fractions import Fraction
 
 from mcts_cpu.notation.number_words import NUMBER_WORDS
-from mcts_cpu.notation.units import measure
+from mcts_cpu.notation.units import find_unit
 
 _WORDS: dict[str, tuple[float, ...]] = {
     **{word: (n,) for word, n in NUMBER_WORDS.items() if 1 <= n <= 12 or n in (15, 20)},
@@ -28,7 +28,7 @@ def read_givens(problem: str) -> dict[Fraction, str]:
             implied += values
     for names in (pair.split("/") for pair in _CONVERSIONS.split()):
         if all(name in text for name in names):
-            large, small = filter(None, map(measure, names))
+            large, small = filter(None, map(find_unit, names))
             implied.append(large.size // small.size)
 
     givens: dict[Fraction, str] = {}

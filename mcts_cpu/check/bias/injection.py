@@ -17,14 +17,14 @@ _NUDGES = (-10, -5, -3, -2, -1, 1, 2, 3, 5, 10)
 def inject(
     error: Verdict, lines: Sequence[Line], givens: Collection[Fraction], rng: random.Random
 ) -> tuple[list[Line], int] | None:
-    """The spoilt solution and its first wrong step, from 1; None if no step can take the error."""
+    """The corrupted solution and its first wrong step, from 1; None if no step can take the error."""
     for index in rng.sample(range(len(lines)), len(lines)):
         if error is Verdict.missing_step:
-            spoilt = _omit(lines, index, givens)
+            corrupted = _omit(lines, index, givens)
         else:
-            spoilt = _corrupt(error, lines, index, givens, rng)
-        if spoilt:
-            return spoilt
+            corrupted = _corrupt(error, lines, index, givens, rng)
+        if corrupted:
+            return corrupted
     return None
 
 
@@ -50,11 +50,11 @@ def _corrupt(
     candidates = list(_wrong_lines(error, lines[index], _known(lines[:index], givens)))
     for wrong in rng.sample(candidates, len(candidates)):
         try:
-            spoilt = work_out([line.operation for line in lines], wrong)
+            corrupted = work_out([line.operation for line in lines], wrong)
         except ZeroDivisionError:
             continue
-        if all(line.result > 0 for line in spoilt) and spoilt[-1].result != lines[-1].result:
-            return spoilt, index + 1
+        if all(line.result > 0 for line in corrupted) and corrupted[-1].result != lines[-1].result:
+            return corrupted, index + 1
     return None
 
 

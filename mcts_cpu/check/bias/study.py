@@ -75,27 +75,27 @@ class ModelStudy:
         done = {score.trial for score in self.journal.scores}
         pairs = [left for pair in pairs if (left := [one for one in pair if one not in done])]
         parallel = self.engine.parallel if self.engine else 1
-        while wave := self._take_wave(pairs, parallel):
-            finished = dict(drive(map(self._try, wave), self.engine, parallel=parallel))
-            self.journal.add([finished[index] for index in range(len(wave))])
+        while batch := self._next_batch(pairs, parallel):
+            finished = dict(drive(map(self._try, batch), self.engine, parallel=parallel))
+            self.journal.add([finished[index] for index in range(len(batch))])
             yield
 
-    def _take_wave(self, pairs: list[Pair], size: int) -> list[Trial]:
-        """Take pairs to fill the batch, while they fit the budget at the dearest rates so far."""
+    def _next_batch(self, pairs: list[Pair], size: int) -> list[Trial]:
+        """Take pairs to fill the batch, while they fit the budget at the highest rates so far."""
         rates: dict[str, float] = {}
         for score in self.journal.scores:
             rate = score.tokens / self._length(score.trial)
             rates[score.trial.method] = max(rate, rates.get(score.trial.method, 0))
         left = self.budget - self.journal.tokens
-        wave: list[Trial] = []
-        while pairs and len(wave) < size:
+        batch: list[Trial] = []
+        while pairs and len(batch) < size:
             left -= sum(rates.get(trial.method, 0) * self._length(trial) for trial in pairs[0])
             if left <= 0:
                 break
-            wave += pairs.pop(0)
-            if any(trial.method not in rates for trial in wave):
+            batch += pairs.pop(0)
+            if any(trial.method not in rates for trial in batch):
                 break  # Its price is learnt from this one pair.
-        return wave
+        return batch
 
     def _length(self, trial: Trial) -> int:
         case = self._cases[trial.problem]

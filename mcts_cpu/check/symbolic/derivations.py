@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 
 from mcts_cpu.check.symbolic.knowledge import ALWAYS_KNOWN
-from mcts_cpu.check.symbolic.quantities import Quantity, key
-from mcts_cpu.notation.units import first_measure
+from mcts_cpu.check.symbolic.quantities import Quantity, round_off
+from mcts_cpu.notation.units import unit_of
 
 MAX_TERMS = 8  # the latest unused values that a longer sum is looked for among
 MAX_MIXED_TERMS = 4
@@ -30,7 +30,7 @@ class Derivation:
 
     text: str
     inputs: tuple[Source, ...]
-    leftovers: int  # how many of its inputs the solution has no other use for
+    unused_inputs: int  # how many of its inputs the solution has no other use for
     is_natural: bool  # a product or quotient with a condition or a unit's size, seldom chance
 
 
@@ -49,7 +49,7 @@ def derive(
         ]
     ]
     return max(
-        found, key=lambda way: (way.leftovers, len(way.inputs), -len(way.text)), default=None
+        found, key=lambda way: (way.unused_inputs, len(way.inputs), -len(way.text)), default=None
     )
 
 
@@ -77,7 +77,7 @@ def _from_pairs(
 
 def _are_addable(terms: Sequence[Source]) -> bool:
     """Years are not added to marbles, nor dollars to hours."""
-    units = [first_measure(term.quantity.unit) for term in terms if term.quantity.noun]
+    units = [unit_of(term.quantity.unit) for term in terms if term.quantity.noun]
     return len({unit and unit.dimension for unit in units}) <= 1
 
 
@@ -85,7 +85,7 @@ def _sums(value: float, unused: Sequence[Source]) -> Iterator[tuple[str, tuple[S
     terms = [source for source in unused if not source.quantity.scales][-MAX_TERMS:]
     for size in (3, 4):
         for group in combinations(terms, size):
-            if key(sum(source.quantity.value for source in group)) == value:
+            if round_off(sum(source.quantity.value for source in group)) == value:
                 yield " + ".join(source.quantity.text for source in group), group, False
 
 
@@ -99,5 +99,5 @@ def _two_operations(
         outcomes = {"{} × {} + {}": a * b + c, "{} × {} - {}": a * b - c, "{} - {} - {}": a - b - c}
         outcomes |= {"{} × {} × {}": a * b * c, "({} + {}) × {}": (a + b) * c}
         for pattern, outcome in outcomes.items():
-            if key(outcome) == value:
+            if round_off(outcome) == value:
                 yield pattern.format(*(source.quantity.text for source in group)), group, False

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from sympy import Expr, Integer
 
-from mcts_cpu.arithmetic.doubts import denies, is_other_arithmetic
-from mcts_cpu.arithmetic.equalities import Equality, face_value
+from mcts_cpu.arithmetic.ambiguity import denies, is_other_arithmetic
+from mcts_cpu.arithmetic.equalities import Equality, literal_value
 from mcts_cpu.arithmetic.evidence import show
 from mcts_cpu.arithmetic.expressions import Node, Unreadable, evaluate
-from mcts_cpu.check.symbolic.quantities import key
-from mcts_cpu.check.symbolic.working import Finding, Working
+from mcts_cpu.check.symbolic.quantities import round_off
+from mcts_cpu.check.symbolic.steps import Finding, ParsedStep
 from mcts_cpu.check.verdicts import Verdict
 
 _FOLLOWS = re.compile(
@@ -33,7 +33,7 @@ class _Equation:
     is_solved: bool  # it reads "x = 4"
 
 
-def follow_equations(problem: str, steps: Sequence[Working]) -> dict[int, Finding]:
+def follow_equations(problem: str, steps: Sequence[ParsedStep]) -> dict[int, Finding]:
     """Find the steps that rewrite the equation before into one with another root."""
     findings: dict[int, Finding] = {}
     previous = None
@@ -70,7 +70,7 @@ def _compare(previous: _Equation, current: _Equation) -> Finding | None:
         f"{previous.text} gives {previous.unknown} = {show(previous.root)}, "
         f"not {show(current.root)}"
     )
-    return Finding(Verdict.calculation, evidence, key(abs(float(current.root))))
+    return Finding(Verdict.calculation, evidence, round_off(abs(float(current.root))))
 
 
 def _linear(equality: Equality, text: str) -> _Equation | None:
@@ -84,7 +84,7 @@ def _linear(equality: Equality, text: str) -> _Equation | None:
 
     def gap(x: int) -> Expr:
         sides = [
-            evaluate(side.tree, lambda token: face_value(token) if token.numeral else Integer(x))
+            evaluate(side.tree, lambda token: literal_value(token) if token.numeral else Integer(x))
             for side in (left, right)
         ]
         return sides[0] - sides[1]

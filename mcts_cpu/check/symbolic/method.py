@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from mcts_cpu.arithmetic.doubts import is_other_arithmetic
+from mcts_cpu.arithmetic.ambiguity import is_other_arithmetic
 from mcts_cpu.check.symbolic.equations import follow_equations
-from mcts_cpu.check.symbolic.ledger import Ledger
+from mcts_cpu.check.symbolic.known_values import KnownValues
 from mcts_cpu.check.symbolic.omissions import find_omission
 from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, values_of
+from mcts_cpu.check.symbolic.steps import Finding, ParsedStep
 from mcts_cpu.check.symbolic.tracing import trace_steps
-from mcts_cpu.check.symbolic.working import Finding, Working
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
 
 MAX_TRACED_NUMBERS = 500  # beyond this nearly any value follows from the others by chance
@@ -24,33 +24,35 @@ _VARIABLE = re.compile(r"\$[a-zA-Z(]|\\\(|=")
 
 def check_symbolic(problem: str, steps: Sequence[str]) -> CheckResult:
     """Give each step of a solution its verdict."""
-    workings = [Working(step, problem) for step in steps]
-    findings = follow_equations(problem, workings)
+    parsed = [ParsedStep(step, problem) for step in steps]
+    findings = follow_equations(problem, parsed)
     givens = find_quantities(problem)
     if givens and _is_word_problem(problem, steps):
-        findings = _trace(problem, givens, workings, findings)
-    tainted: dict[float, int] = {}  # a wrong value, and the step where the error began
+        findings = _trace(problem, givens, parsed, findings)
+    wrong_values: dict[float, int] = {}  # a wrong value, and the step where the error began
     verdicts = []
-    for number, step in enumerate(workings, 1):
-        verdict = _judge(step, findings.get(number), tainted)
-        if verdict.verdict is Verdict.unchecked and _repeats_result(workings, number):
+    for number, step in enumerate(parsed, 1):
+        verdict = _judge(step, findings.get(number), wrong_values)
+        if verdict.verdict is Verdict.unchecked and _repeats_result(parsed, number):
             verdict = StepVerdict(step.text, Verdict.correct)
         if verdict.verdict.is_error or verdict.verdict is Verdict.secondary:
             wrong = values_of(step.results)
             wrong |= {findings[number].value} if number in findings else set()
-            origin = number if verdict.verdict.is_error else _origin(step, tainted)[1]
-            tainted |= dict.fromkeys(wrong - values_of(givens), origin)
+            origin = number if verdict.verdict.is_error else _origin(step, wrong_values)[1]
+            wrong_values |= dict.fromkeys(wrong - values_of(givens), origin)
         verdicts.append(verdict)
     return CheckResult(tuple(verdicts))
 
 
-def _judge(step: Working, finding: Finding | None, tainted: dict[float, int]) -> StepVerdict:
+def _judge(
+    step: ParsedStep, finding: Finding | None, wrong_values: dict[float, int]
+) -> StepVerdict:
     for claim in step.claims:
         if claim.holds is False:
             return StepVerdict(step.text, Verdict.calculation, claim.evidence, proven=True)
     if finding:
         return StepVerdict(step.text, finding.verdict, finding.evidence)
-    value, origin = _origin(step, tainted)
+    value, origin = _origin(step, wrong_values)
     if origin:
         evidence = f"uses {value}, which rests on the error in step {origin}"
         return StepVerdict(step.text, Verdict.secondary, evidence)
@@ -58,7 +60,7 @@ def _judge(step: Working, finding: Finding | None, tainted: dict[float, int]) ->
     return StepVerdict(step.text, Verdict.correct if checked else Verdict.unchecked)
 
 
-def _repeats_result(steps: list[Working], number: int) -> bool:
+def _repeats_result(steps: list[ParsedStep], number: int) -> bool:
     """Whether a step is the last, and only gives the checked result of the one before."""
     if not 1 < number == len(steps) or steps[-1].claims:
         return False
@@ -68,12 +70,12 @@ def _repeats_result(steps: list[Working], number: int) -> bool:
     return is_checked and bool(stated) and stated == [r.value for r in before.results[-1:]]
 
 
-def _origin(step: Working, tainted: dict[float, int]) -> tuple[str, int]:
+def _origin(step: ParsedStep, wrong_values: dict[float, int]) -> tuple[str, int]:
     """The first wrong value that a step takes up, and the step that is to blame; else 0."""
-    for number in (step.operands or step.numbers) if tainted else ():
+    for number in (step.operands or step.numbers) if wrong_values else ():
         for value in (number.value, *number.parts):
-            if value in tainted:
-                return f"{value:.10g}", tainted[value]
+            if value in wrong_values:
+                return f"{value:.10g}", wrong_values[value]
     return "", 0
 
 
@@ -86,12 +88,12 @@ def _is_word_problem(problem: str, steps: Sequence[str]) -> bool:
 
 
 def _trace(
-    problem: str, givens: list[Quantity], steps: list[Working], findings: dict[int, Finding]
+    problem: str, givens: list[Quantity], steps: list[ParsedStep], findings: dict[int, Finding]
 ) -> dict[int, Finding]:
     if sum(len(step.numbers) for step in steps) > MAX_TRACED_NUMBERS:
         return findings
-    ledger = Ledger(problem, givens, steps)
-    traced = trace_steps(ledger)
+    known = KnownValues(problem, givens, steps)
+    traced = trace_steps(known)
     if traced or findings or any(claim.holds is False for step in steps for claim in step.claims):
         return traced | findings
-    return find_omission(ledger)
+    return find_omission(known)

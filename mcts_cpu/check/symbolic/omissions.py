@@ -2,12 +2,12 @@
 
 import re
 
-from mcts_cpu.check.symbolic.ledger import Ledger
-from mcts_cpu.check.symbolic.novelty import topics
-from mcts_cpu.check.symbolic.quantities import CLOSE, Quantity, gap, values_of
-from mcts_cpu.check.symbolic.working import Finding, words_of
+from mcts_cpu.check.symbolic.known_values import KnownValues
+from mcts_cpu.check.symbolic.new_facts import topics
+from mcts_cpu.check.symbolic.quantities import CLOSE, Quantity, relative_gap, values_of
+from mcts_cpu.check.symbolic.steps import Finding, words_of
 from mcts_cpu.check.verdicts import Verdict
-from mcts_cpu.notation.units import measure
+from mcts_cpu.notation.units import find_unit
 
 _CLAUSE_END = re.compile(r"[.?!;,] | and | while | but ")
 _ASKS = re.compile(r"\b(?:how|what)\b[^.]*$", re.IGNORECASE)
@@ -18,56 +18,58 @@ _NOT_A_NAME = re.compile(
 )
 
 
-def find_omission(ledger: Ledger) -> dict[int, Finding]:
+def find_omission(known: KnownValues) -> dict[int, Finding]:
     """The first calculation, if the solution goes ahead without one of the conditions."""
-    problem, steps = ledger.problem, ledger.steps
+    problem, steps = known.problem, known.steps
     first = next((n for n, step in enumerate(steps, 1) if step.operands), None)
     if first is None or any(step.has_algebra for step in steps):
         return {}
-    touched = _touched_conditions(ledger)
+    touched = _touched_conditions(known)
     nouns = {given.noun for given in touched} | {r.noun for step in steps for r in step.results}
-    for given in ledger.givens:
+    for given in known.givens:
         if given in touched or not _matters(given, nouns - {""}):
             continue
         peers = [other for other in touched if other.noun == given.noun]
         if not (
             _refers_back(given, problem)
-            or _is_about_bystander(given, ledger)
+            or _is_about_bystander(given, known)
             or _is_passed_over(given, peers, problem)
         ):
-            if mix_up := _find_mix_up(given, ledger):
+            if mix_up := _find_mix_up(given, known):
                 return mix_up
             evidence = f"no step works with {given.text} from the problem"
             return {first: Finding(Verdict.missing_step, evidence, given.value)}
     return {}
 
 
-def _find_mix_up(omitted: Quantity, ledger: Ledger) -> dict[int, Finding]:
+def _find_mix_up(omitted: Quantity, known: KnownValues) -> dict[int, Finding]:
     """A like condition that serves in two steps has stood in for the omitted one in one of them."""
-    for other in ledger.givens:
+    for other in known.givens:
         uses = [
             (number, step)
-            for number, step in enumerate(ledger.steps, 1)
+            for number, step in enumerate(known.steps, 1)
             for operand in step.operands
             if operand.value == other.value
         ]
-        is_alike = gap(other.value, omitted.value) <= CLOSE and other.scales == omitted.scales
-        if is_alike and len(uses) == len(dict(uses)) == 2 and ledger.uses_left[other.value] < 0:
-            subject = topics(words_of(_clause(omitted, ledger.problem)))
-            subject -= topics(words_of(_clause(other, ledger.problem)))
+        is_alike = (
+            relative_gap(other.value, omitted.value) <= CLOSE and other.scales == omitted.scales
+        )
+        if is_alike and len(uses) == len(dict(uses)) == 2 and known.uses_left[other.value] < 0:
+            subject = topics(words_of(_clause(omitted, known.problem)))
+            subject -= topics(words_of(_clause(other, known.problem)))
             number, _ = max(reversed(uses), key=lambda use: len(subject & topics(use[1].words)))
             evidence = f"uses {other.text} in place of {omitted.text} from the problem"
             return {number: Finding(Verdict.reference, evidence, other.value)}
     return {}
 
 
-def _touched_conditions(ledger: Ledger) -> list[Quantity]:
+def _touched_conditions(known: KnownValues) -> list[Quantity]:
     """Those that a step mentions in some form, or uses in the head."""
-    shares = {given.value for given in ledger.givens if given.parts}
-    numbers = [number for step in ledger.steps for number in step.numbers]
+    shares = {given.value for given in known.givens if given.parts}
+    numbers = [number for step in known.steps for number in step.numbers]
     mentioned = values_of(n for n in numbers if n.value not in shares) | {n.value for n in numbers}
-    mentioned |= ledger.used_mentally
-    return [g for g in ledger.givens if (ledger.forms(g) - {1} | {g.value}) & mentioned]
+    mentioned |= known.used_mentally
+    return [g for g in known.givens if (known.forms(g) - {1} | {g.value}) & mentioned]
 
 
 def _matters(given: Quantity, nouns: set[str]) -> bool:
@@ -83,11 +85,11 @@ def _refers_back(given: Quantity, problem: str) -> bool:
     return is_count and problem.endswith(("the ", "all ", "these "), 0, given.start)
 
 
-def _is_about_bystander(given: Quantity, ledger: Ledger) -> bool:
+def _is_about_bystander(given: Quantity, known: KnownValues) -> bool:
     """Whether it is about somebody whom neither the question nor the solution names."""
-    problem = ledger.problem
+    problem = known.problem
     clause, question = _clause(given, problem), re.split(r"[.!] ", problem.strip())[-1]
-    wanted = " ".join([question, *(step.text for step in ledger.steps)])
+    wanted = " ".join([question, *(step.text for step in known.steps)])
     names = _names(clause)
     involves_others = words_of(clause) & {"him", "her", "them", "than"}
     about_all = words_of(question) & {"they", "total", "together", "altogether", "all"}
@@ -107,7 +109,7 @@ def _is_passed_over(given: Quantity, peers: list[Quantity], problem: str) -> boo
     asked = words_of(question[0])
     if own <= asked or asked & {"left", "remain", "remaining"}:
         return False
-    wanted = topics({word for word in asked if not measure(word)})
+    wanted = topics({word for word in asked if not find_unit(word)})
     others = [topics(words_of(_clause(peer, problem))) for peer in peers]
     is_named = wanted & topics(own).difference(*others)
     return not is_named and all(wanted & other - topics(own) for other in others)

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from mcts_cpu.notation.number_words import FACTOR_WORDS
 from mcts_cpu.notation.scanning import Token
 from mcts_cpu.notation.tokens import tokenize
-from mcts_cpu.notation.units import Measure, first_measure
+from mcts_cpu.notation.units import Unit, unit_of
 
-SLIP, CLOSE, ALIKE = 0.2, 0.35, 0.7  # degrees of `gap`
+SLIP, CLOSE, ALIKE = 0.2, 0.35, 0.7  # degrees of `relative_gap`
 
 _FACTOR = re.compile(rf"\b(?ai:{'|'.join(FACTOR_WORDS)})\b")
 _SCALES = re.compile(r"(?:[- ](?:as|of|the|that|an?|his|her|their|what|more|less|times)\b)")
@@ -49,12 +49,12 @@ class Quantity:
         return sorted({self.value, *shares})
 
 
-def key(value: float) -> float:
+def round_off(value: float) -> float:
     """A value without the noise of floating point."""
     return float(f"{value:.10g}")
 
 
-def gap(a: float, b: float) -> float:
+def relative_gap(a: float, b: float) -> float:
     """How far apart two values are, as a share of the larger."""
     return abs(a - b) / max(a, b) if a != b else 0
 
@@ -64,14 +64,14 @@ def values_of(numbers: Iterable[Quantity]) -> set[float]:
     return {value for number in numbers for value in (number.value, *number.parts)}
 
 
-def conversions(number: Quantity, units: Iterable[Measure]) -> set[float]:
+def conversions(number: Quantity, units: Iterable[Unit]) -> set[float]:
     """A number's value in those other units that measure the same thing."""
-    own = first_measure(number.unit)
+    own = unit_of(number.unit)
     if own is None:
         return set()
     sizes = [unit.size for unit in units if unit.dimension == own.dimension]
     sizes += [1] if own.dimension in ("count", "money") else []
-    return {key(number.value * float(own.size / size)) for size in sizes}
+    return {round_off(number.value * float(own.size / size)) for size in sizes}
 
 
 def phrases_at(number: Quantity, text: str) -> set[tuple[str, ...]]:
@@ -102,7 +102,7 @@ def find_quantities(text: str) -> list[Quantity]:
         count = counts.get(word.start())
         if count and factor < 1 and count.text.isalpha() and count.value < 1 / factor:
             found.remove(count)  # "two thirds" is one number
-            forms = _share_forms(count.value * factor) | {count.value, key(1 / factor)}
+            forms = _share_forms(count.value * factor) | {count.value, round_off(1 / factor)}
             written = text[count.start : word.end()]
             found.append(Quantity(count.value * factor, written, count.start, forms, (), scales))
         else:
@@ -122,7 +122,7 @@ def _read(tokens: list[Token], text: str) -> tuple[Quantity, int]:
     if kinds == ["number", "/", "number"] and " " not in written and value < _value(last):
         share, parts = value / _value(last), (value, _value(last))
         forms = _share_forms(share) | {*parts, parts[1] - value}
-        return Quantity(key(share), written, first.start, forms, last.unit, True, parts), 3
+        return Quantity(round_off(share), written, first.start, forms, last.unit, True, parts), 3
     if kinds[1:2] == ["%"]:
         forms = _share_forms(value / 100)
         return Quantity(value, first.text + "%", first.start, forms, (), True), 2
@@ -132,16 +132,16 @@ def _read(tokens: list[Token], text: str) -> tuple[Quantity, int]:
     if 0 < value < 1:
         values |= _share_forms(value)
     scales = first.unit[:1] == ("times",)
-    forms = frozenset(map(key, values))
+    forms = frozenset(map(round_off, values))
     return Quantity(value, first.text, first.start, forms, first.unit, scales), 1
 
 
 def _value(token: Token) -> float:
-    return key(float(token.numeral.value)) if token.numeral else 0.0
+    return round_off(float(token.numeral.value)) if token.numeral else 0.0
 
 
 def _share_forms(share: float) -> frozenset[float]:
     """A share, what it leaves and what it adds up to, also as percentages and as a divisor."""
     shares = [share] if share > 1 else [share, 1 - share, 1 + share]
     values = [*shares, *(100 * value for value in shares), *([1 / share] if share else [])]
-    return frozenset(map(key, values + ([share + 1] if share > 1 else [])))
+    return frozenset(map(round_off, values + ([share + 1] if share > 1 else [])))

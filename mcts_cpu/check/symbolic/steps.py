@@ -8,7 +8,7 @@ from sympy import nan
 
 from mcts_cpu.arithmetic import Claim, judge_text
 from mcts_cpu.arithmetic.equalities import Side
-from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, key, values_of
+from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, round_off, values_of
 from mcts_cpu.check.verdicts import Verdict
 
 
@@ -26,7 +26,7 @@ def words_of(text: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+", text.lower().replace("%", " percent ")))
 
 
-class Working:
+class ParsedStep:
     """One step of a solution."""
 
     def __init__(self, text: str, problem: str) -> None:
@@ -65,8 +65,10 @@ class Working:
         for worked, result, _ in self._calculations:
             if result.is_number:
                 scale = 100 if result.tree.kind == "%" else 1
-                value = key(abs(float(result.value)) * scale)
-                forms = frozenset({value, key(value / scale), key(abs(float(worked.value)))})
+                value = round_off(abs(float(result.value)) * scale)
+                forms = frozenset(
+                    {value, round_off(value / scale), round_off(abs(float(worked.value)))}
+                )
                 written, unit = self.text[result.start : result.end], result.numbers[-1].unit
                 results.append(Quantity(value, written, result.start, forms, unit))
         return results

@@ -6,18 +6,18 @@ from itertools import pairwise
 
 from mcts_cpu.check.symbolic.derivations import Source
 from mcts_cpu.check.symbolic.knowledge import common_knowledge
-from mcts_cpu.check.symbolic.quantities import Quantity, conversions, key, values_of
-from mcts_cpu.check.symbolic.shortcuts import mixed_measure, stand_ins
-from mcts_cpu.check.symbolic.working import Working, words_of
+from mcts_cpu.check.symbolic.mental_arithmetic import mixed_measure, substitutes
+from mcts_cpu.check.symbolic.quantities import Quantity, conversions, round_off, values_of
+from mcts_cpu.check.symbolic.steps import ParsedStep, words_of
 from mcts_cpu.notation.units import units_in
 
 MAX_SOURCES = 30  # the latest values that a derivation or a misquotation is looked for among
 
 
-class Ledger:
+class KnownValues:
     """Starts from the problem, and is told the steps one by one."""
 
-    def __init__(self, problem: str, givens: list[Quantity], steps: Sequence[Working]) -> None:
+    def __init__(self, problem: str, givens: list[Quantity], steps: Sequence[ParsedStep]) -> None:
         self.problem = problem
         self.steps = steps
         self.givens = givens
@@ -35,13 +35,13 @@ class Ledger:
         self._forms: dict[Quantity, frozenset[float]] = {}
         self._learn(self.givens)
         self._used_givens = self._find_used_givens()
-        self._allow_shortcuts()
+        self._allow_mental_arithmetic()
 
-    def _allow_shortcuts(self) -> None:
+    def _allow_mental_arithmetic(self) -> None:
         """Count a condition as used where mental arithmetic takes it in another shape."""
         known = values_of(self.givens) | values_of(r for s in self.steps for r in s.results)
         for given in self.givens[-MAX_SOURCES:]:
-            if values := stand_ins(given, self.steps, known):
+            if values := substitutes(given, self.steps, known):
                 self._accept(values, given)
         for larger, smaller in pairwise(self.givens):
             if values := mixed_measure(larger, smaller) & self.mentions.keys():
@@ -112,11 +112,15 @@ class Ledger:
 
     def is_stated(self, number: Quantity) -> bool:
         """Whether it was given or worked out, or is such a value rounded."""
-        if number.value in self.stated or number.scales and key(number.value / 100) in self.stated:
+        if (
+            number.value in self.stated
+            or number.scales
+            and round_off(number.value / 100) in self.stated
+        ):
             return True
         places = len(number.text.partition(".")[2])
         return any(
-            not value.is_integer() and 0 < key(abs(value - number.value) * 10**places) < 1
+            not value.is_integer() and 0 < round_off(abs(value - number.value) * 10**places) < 1
             for source in self.recent
             for value in source.quantity.forms
             if places or value == source.quantity.value > 1

@@ -7,7 +7,7 @@ from sympy import Expr
 
 from mcts_cpu.arithmetic.equalities import Equality
 from mcts_cpu.notation.numerals import NUMERAL
-from mcts_cpu.notation.units import differ_in_size, first_measure, measure
+from mcts_cpu.notation.units import differ_in_size, find_unit, unit_of
 
 NEARBY = 80  # characters on either side of an equality that can change its meaning
 
@@ -81,7 +81,7 @@ def speaks_of_rounding(text: str) -> bool:
     return bool(_ROUNDING.search(text))
 
 
-def is_doubtful(equality: Equality, text: str, context: str) -> bool:
+def is_ambiguous(equality: Equality, text: str, context: str) -> bool:
     """Whether the writer may mean something else than plain arithmetic, or not assert it."""
     left, right = equality.left, equality.right
     before = text[max(0, left.start - NEARBY) : left.start]
@@ -122,7 +122,7 @@ def _begins_earlier(equality: Equality, before: str) -> bool:
     if joined is None or "\n" in joined[0]:
         return False
     numbers = equality.left.numbers
-    if differ_in_size(measure(joined[2] or ""), first_measure(numbers[0].unit)):
+    if differ_in_size(find_unit(joined[2] or ""), unit_of(numbers[0].unit)):
         return True
     link = joined[3] or joined[2]
     restated = any(number.text == joined[1] for number in numbers)
@@ -132,7 +132,7 @@ def _begins_earlier(equality: Equality, before: str) -> bool:
 def _ends_later(after: str) -> bool:
     """As in "= 3 groups of 4", "= 2 and a half" and "= 2 hours 15 minutes"."""
     pair = _NEXT_QUANTITY.match(after)
-    compound = pair and differ_in_size(measure(pair[1]), measure(pair[2]))
+    compound = pair and differ_in_size(find_unit(pair[1]), find_unit(pair[2]))
     return bool(compound or _GOES_ON.match(after))
 
 
@@ -170,7 +170,7 @@ def _has_words_for_values(equality: Equality) -> bool:
         return True
     if any(len(unit[0]) == 1 and unit[0] != "a" for unit in named):
         return not result or is_sum and len(named) < len(units)
-    if any(result.intersection(unit) or first_measure(unit) for unit in named):
+    if any(result.intersection(unit) or unit_of(unit) for unit in named):
         return False
     if is_sum and len(named) < len(units):
         return True

@@ -3,7 +3,7 @@
 import re
 
 from mcts_cpu.check.symbolic.quantities import Quantity
-from mcts_cpu.check.symbolic.working import Working, words_of
+from mcts_cpu.check.symbolic.steps import ParsedStep, words_of
 
 _ADDS_FACT = re.compile(
     r"\b(?:additional(?:ly)?|extra|also|another|assum(?:e|ing)|bonus|unexpected(?:ly)?|special"
@@ -24,13 +24,13 @@ _EVERYDAY = re.compile(
 )
 
 
-def tells_a_story(step: Working, vocabulary: set[str]) -> bool:
+def argues_from_new_fact(step: ParsedStep, vocabulary: set[str]) -> bool:
     """Whether a step argues from something that nobody has spoken of before."""
     argues = _ADDS_FACT.search(step.text) or _GIVES_REASON.match(step.text)
     return bool(argues) and count_new_words(step.text, vocabulary) > 0
 
 
-def announces(step: Working, number: Quantity, vocabulary: set[str]) -> bool:
+def announces(step: ParsedStep, number: Quantity, vocabulary: set[str]) -> bool:
     """Whether a step presents a number as a further fact: "she also bought a $5 toy"."""
     for mention in step.prose:
         if mention.value == number.value or mention.scales and number.value in mention.forms:
@@ -40,12 +40,12 @@ def announces(step: Working, number: Quantity, vocabulary: set[str]) -> bool:
             cues = {cue.lower() for cue in _ADDS_FACT.findall(lead)} - (vocabulary - {"also"})
             sentence = re.split(r"[.;] ", before)[-1] + re.split(r"[.;,] ", after)[0]
             new = count_new_words(step.text if "extra" in cues else sentence, vocabulary)
-            if cues and new or new > 1 and _is_tacked_on(step, number):
+            if cues and new or new > 1 and _is_extra_term(step, number):
                 return True
     return False
 
 
-def _is_tacked_on(step: Working, number: Quantity) -> bool:
+def _is_extra_term(step: ParsedStep, number: Quantity) -> bool:
     """Whether a calculation adds or subtracts it on top of at least two other numbers."""
     signed = (
         step.text[max(0, operand.start - 4) : operand.start].rstrip("$ ").endswith(("+", "-"))
@@ -61,5 +61,5 @@ def count_new_words(text: str, vocabulary: set[str]) -> int:
 
 def topics(words: set[str]) -> set[str]:
     """The stems of the words that say what a text is about."""
-    telling = (word for word in words if len(word) > 2 and not _EVERYDAY.fullmatch(word[:4]))
-    return {_ENDING.sub("", word)[:5] for word in telling}
+    content = (word for word in words if len(word) > 2 and not _EVERYDAY.fullmatch(word[:4]))
+    return {_ENDING.sub("", word)[:5] for word in content}

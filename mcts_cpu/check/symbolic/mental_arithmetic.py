@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from mcts_cpu.check.symbolic.quantities import Quantity, key, values_of
-from mcts_cpu.check.symbolic.working import Working
-from mcts_cpu.notation.units import first_measure
+from mcts_cpu.check.symbolic.quantities import Quantity, round_off, values_of
+from mcts_cpu.check.symbolic.steps import ParsedStep
+from mcts_cpu.notation.units import unit_of
 
 _COMPANIONS = frozenset(
     ["friend", "roommate", "classmate", "colleague", "teammate", "sibling", "brother", "sister"]
 )
 
 
-def stand_ins(given: Quantity, steps: Sequence[Working], known: set[float]) -> set[float]:
+def substitutes(given: Quantity, steps: Sequence[ParsedStep], known: set[float]) -> set[float]:
     """The operands that do a condition's work, if the solution never writes it down."""
     operands = values_of(operand for step in steps for operand in step.operands)
     if given.scales or given.value in operands:
@@ -23,10 +23,13 @@ def stand_ins(given: Quantity, steps: Sequence[Working], known: set[float]) -> s
         values = values_of(step.operands)
         for rounded in values - known:
             if _is_round(rounded, given.value):
-                rest = key(abs(given.value - rounded))
+                rest = round_off(abs(given.value - rounded))
                 if rest in later - known:
                     return {rounded, rest}  # 28 as 20 and 8, or as 30 less 2
-                if corrections := {key(rest * factor) for factor in values - {rounded}} & later:
+                if (
+                    corrections := {round_off(rest * factor) for factor in values - {rounded}}
+                    & later
+                ):
                     return {rounded, *corrections}  # 6 × 19 as 6 × 20 less 6
         later |= values
     return set()
@@ -34,13 +37,13 @@ def stand_ins(given: Quantity, steps: Sequence[Working], known: set[float]) -> s
 
 def mixed_measure(larger: Quantity, smaller: Quantity) -> set[float]:
     """An amount such as "1 hour 45 minutes", in either of its units."""
-    big, small = first_measure(larger.unit), first_measure(smaller.unit)
+    big, small = unit_of(larger.unit), unit_of(smaller.unit)
     is_adjacent = smaller.start - larger.start <= len(f"{larger.text} kilometres and ")
     if not (big and small and is_adjacent and big.dimension == small.dimension):
         return set()
     ratio = float(big.size / small.size)
     total = larger.value * ratio + smaller.value
-    return {key(total), key(total / ratio)} if ratio > 1 else set()
+    return {round_off(total), round_off(total / ratio)} if ratio > 1 else set()
 
 
 def _is_round(value: float, original: float) -> bool:

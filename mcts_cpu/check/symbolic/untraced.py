@@ -1,37 +1,37 @@
-"""A number whose source is in doubt, and the clues to where it came from."""
+"""A number with no evident source, and the clues to where it came from."""
 
 from collections.abc import Iterable
 from functools import cached_property
 
 from mcts_cpu.check.symbolic.derivations import Derivation, Source, derive
 from mcts_cpu.check.symbolic.knowledge import common_knowledge
-from mcts_cpu.check.symbolic.ledger import MAX_SOURCES, Ledger
-from mcts_cpu.check.symbolic.novelty import announces, tells_a_story
-from mcts_cpu.check.symbolic.quantities import Quantity, gap, values_of
+from mcts_cpu.check.symbolic.known_values import MAX_SOURCES, KnownValues
+from mcts_cpu.check.symbolic.new_facts import announces, argues_from_new_fact
+from mcts_cpu.check.symbolic.quantities import Quantity, relative_gap, values_of
 
 SMALL_COUNT = 10  # up to here a number may come from counting the things that are named
 
 
-class Suspect:
-    """A number in a step, seen when the ledger has been told the steps before.
+class UntracedNumber:
+    """A number in a step, seen when the steps before it have been recorded.
 
-    A *leftover* is a condition or a result that no calculation takes up.
+    A condition or a result is *unused* if no calculation takes it up.
     """
 
-    def __init__(self, number: Quantity, step_number: int, ledger: Ledger) -> None:
+    def __init__(self, number: Quantity, step_number: int, known: KnownValues) -> None:
         self.number = number
         self.value = number.value
         self.step_number = step_number
-        self.ledger = ledger
-        self.step = ledger.steps[step_number - 1]
+        self.known = known
+        self.step = known.steps[step_number - 1]
         self.own_results = [Source(result, step_number) for result in self.step.results]
         self.prose_values = values_of(self.step.prose)
-        self.constants = ledger.constants | common_knowledge(self.step.words)
+        self.constants = known.constants | common_knowledge(self.step.words)
 
     @property
     def is_familiar(self) -> bool:
         """Whether it is a constant of the subject, or another form of a known value."""
-        return self.value in self.constants or self.value in self.ledger.implied
+        return self.value in self.constants or self.value in self.known.implied
 
     @property
     def may_be_count(self) -> bool:
@@ -43,27 +43,27 @@ class Suspect:
 
     @property
     def is_conclusion(self) -> bool:
-        return self.step_number == len(self.ledger.steps) and not self.step.claims
+        return self.step_number == len(self.known.steps) and not self.step.claims
 
     @cached_property
     def is_announced(self) -> bool:
-        return announces(self.step, self.number, self.ledger.words)
+        return announces(self.step, self.number, self.known.words)
 
     @cached_property
-    def comes_with_story(self) -> bool:
-        return self.is_announced or tells_a_story(self.step, self.ledger.words)
+    def cites_new_fact(self) -> bool:
+        return self.is_announced or argues_from_new_fact(self.step, self.known.words)
 
     @cached_property
     def derivation(self) -> Derivation | None:
         earlier = [own for own in self.own_results if own.quantity.start < self.number.start]
-        sources = (self.ledger.recent + earlier)[-MAX_SOURCES:]
-        leftovers = [source for source in sources if self.ledger.is_unused(source)]
-        return derive(self.value, sources, leftovers, self.constants)
+        sources = (self.known.recent + earlier)[-MAX_SOURCES:]
+        unused = [source for source in sources if self.known.is_unused(source)]
+        return derive(self.value, sources, unused, self.constants)
 
     @property
-    def leftovers_explained(self) -> int:
-        """How many leftovers its derivation finds a use for."""
-        return self.derivation.leftovers if self.derivation else 0
+    def unused_inputs(self) -> int:
+        """How many unused values its derivation finds a use for."""
+        return self.derivation.unused_inputs if self.derivation else 0
 
     @property
     def is_derived_in_words(self) -> bool:
@@ -72,16 +72,16 @@ class Suspect:
         return any(source.quantity.value in self.prose_values for source in inputs)
 
     @cached_property
-    def displaced(self) -> list[Source]:
-        """What it may stand in for: leftovers, and what the step names but does not calculate."""
+    def replaceable(self) -> list[Source]:
+        """What it may stand in for: unused values, and what the step names but does not calculate."""
         named = self.prose_values - values_of(self.step.operands)
-        return self.ledger.unused + [
+        return self.known.unused + [
             source
-            for source in self.ledger.recent
+            for source in self.known.recent
             if source.quantity.value in named and not source.quantity.scales
         ]
 
-    def namesakes(self, sources: Iterable[Source]) -> list[Source]:
+    def with_same_noun(self, sources: Iterable[Source]) -> list[Source]:
         """Those that count the same thing."""
         nouns = {n.noun for n in self.step.numbers if n.value == self.value} - {""}
         return [source for source in sources if source.quantity.noun in nouns]
@@ -89,7 +89,7 @@ class Suspect:
     def nearest(self, sources: Iterable[Source], within: float) -> Source | None:
         """The source nearest in size, if the gap is small enough."""
         gaps = [
-            (gap(self.value, value), source)
+            (relative_gap(self.value, value), source)
             for source in sources
             for value in _written_as(source.quantity)
             if value != self.value
