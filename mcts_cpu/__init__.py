@@ -8,21 +8,28 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mcts_cpu.check.checker import check_solution
+    from mcts_cpu.core.state import Policy, State, Step
     from mcts_cpu.errors import InputError
     from mcts_cpu.scoring import is_correct
     from mcts_cpu.search.loop import run_mcts
     from mcts_cpu.search.node import MCTSNode
     from mcts_cpu.search.phases import backpropagate, expand, rollout, select, uct_search
+    from mcts_cpu.search.solution import Solution
+    from mcts_cpu.search.strategy import Move, Strategy
     from mcts_cpu.solver import Solver
-    from mcts_cpu.solving.solution import Solution
 
 __version__ = "0.1.0"
 
 __all__ = [
     "InputError",
     "MCTSNode",
+    "Move",
+    "Policy",
     "Solution",
     "Solver",
+    "State",
+    "Step",
+    "Strategy",
     "backpropagate",
     "check_solution",
     "expand",
@@ -36,12 +43,17 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "MCTSNode": "search.node",
-    "Solution": "solving.solution",
+    "Solution": "search.solution",
     "Solver": "solver",
     "check_solution": "check.checker",
     "is_correct": "scoring",
     "run_mcts": "search.loop",
-} | dict.fromkeys(("select", "expand", "rollout", "backpropagate", "uct_search"), "search.phases")
+    **dict.fromkeys(("Policy", "State", "Step"), "core.state"),
+    **dict.fromkeys(("Move", "Strategy"), "search.strategy"),
+    **dict.fromkeys(
+        ("select", "expand", "rollout", "backpropagate", "uct_search"), "search.phases"
+    ),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,7 +8,11 @@ class InputError(ValueError):
     """Something the user can mend. The message is one line that names the cause."""
 
 
-class UnknownOption(InputError, TypeError):
+class WrongType(InputError, TypeError):
+    """An argument that is not of a type that the function takes."""
+
+
+class UnknownOption(WrongType):
     """A keyword that names no option."""
 
     def __init__(self, name: str, known: Iterable[str]) -> None:

@@ -1,10 +1,11 @@
 """What is accepted as input: sizes well above any real use, and options' ranges."""
 
 import math
+import re
 from collections.abc import Collection
 from numbers import Integral, Real
 
-from mcts_cpu.errors import InputError
+from mcts_cpu.errors import InputError, WrongType
 
 MAX_PROBLEM_CHARACTERS = 20_000
 MAX_SOLUTION_CHARACTERS = 100_000
@@ -13,6 +14,7 @@ MAX_SOLUTION_STEPS = 500
 
 def require_problem(text: str) -> str:
     """Return a problem's text without its margins, or say why it cannot be one."""
+    require_text("the problem", text)
     text = text.strip()
     if not text:
         raise InputError("the problem is empty")
@@ -20,13 +22,14 @@ def require_problem(text: str) -> str:
         raise InputError(
             f"the problem has {len(text):,} characters; the limit is {MAX_PROBLEM_CHARACTERS:,}"
         )
-    require_unicode("the problem", text)
     return text
 
 
-def require_unicode(what: str, text: str) -> None:
-    """Bytes of a command line that are not UTF-8 reach Python as lone surrogates."""
-    if any("\ud800" <= character <= "\udfff" for character in text):
+def require_text(what: str, text: object) -> None:
+    if not isinstance(text, str):
+        raise WrongType(f"{what} must be text, not {type(text).__name__}")
+    # Bytes of a command line that are not UTF-8 reach Python as lone surrogates.
+    if re.search("[\ud800-\udfff]", text):
         raise InputError(f"{what} is not valid UTF-8 text")
 
 
@@ -51,5 +54,5 @@ def require_number(
 
 
 def require_choice(option: str, value: str | None, choices: Collection[str]) -> None:
-    if value is not None and value not in choices:
+    if value is not None and value not in tuple(choices):
         raise InputError(f"--{option} must be one of {', '.join(choices)}, not {value!r}")

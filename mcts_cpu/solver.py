@@ -1,36 +1,73 @@
-"""The Python way in: load a model once, then solve problems with it."""
+"""The one way in, for Python, the command line and runs: load a model, then search with it."""
 
 import os
+import signal
+import threading
 import warnings
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
+from mcts_cpu import strategies
+from mcts_cpu.arithmetic import find_slip
+from mcts_cpu.core import plugins
 from mcts_cpu.core.driver import T, Task, complete, drive
 from mcts_cpu.core.state import Policy
-from mcts_cpu.errors import InputError
-from mcts_cpu.solving.attempt import Attempt
-from mcts_cpu.solving.settings import Settings
-from mcts_cpu.solving.solution import Solution
-from mcts_cpu.solving.workbench import Workbench, find_model
+from mcts_cpu.errors import InputError, WrongType
+from mcts_cpu.limits import require_number, require_problem
+from mcts_cpu.models import ModelFile, resolve_model
+from mcts_cpu.policy.model_policy import ModelPolicy
+from mcts_cpu.policy.stub import STUB_SKILL, StubPolicy
+from mcts_cpu.rewards import reward_for
+from mcts_cpu.search.loop import Search
+from mcts_cpu.search.node import MCTSNode
+from mcts_cpu.search.solution import Solution
+from mcts_cpu.settings import Settings
+
+if TYPE_CHECKING:
+    from mcts_cpu.engine.engine import Engine
+
+_LONE_WIDTH = 4
+"""Rollouts decoded together for a single problem: as many as it takes to settle an easy one."""
 
 
 class Solver:
-    """Takes the options of `solve` as keywords, such as `iterations=32` or `repair=False`.
+    """Loads a model once, and solves problems with it. Threads that share one share its batches.
 
-    `reward` is "vote", "askbd", "answer", or a function that scores a finished `state` from
-    0 to 1 by its `problem`, `solution` and `answer`. Use a solver from one thread at a time.
+    Takes the options of the `solve` command as keywords, such as `iterations=32`. `reward` may
+    also be a function that scores a finished `State` from 0 to 1, and `strategy` one that returns
+    a new `Strategy`. Bad input raises `InputError`.
     """
 
+    engine: "Engine | None" = None
+    model: ModelFile | None = None
+    """None for the stub."""
+
     def __init__(self, model: str | os.PathLike[str] = "auto", **options: Any) -> None:
-        settings = Settings.of(model=os.fspath(model), **options)
-        self._bench = Workbench(settings, find_model(settings))
-        for warning in self._bench.warnings:
+        self._configure(Settings.of(model=model, **options))
+        for warning in self.warnings:
             warnings.warn(warning, stacklevel=2)
+
+    @classmethod
+    def of(cls, settings: Settings, loaded: "Solver | None" = None) -> "Solver":
+        """For front ends, which show `warnings` themselves. It takes over the model of `loaded`."""
+        solver = cls.__new__(cls)
+        if loaded and loaded.engine:
+            solver.model, solver.engine = loaded.model, loaded.engine
+            solver.engine.reset()  # So that no earlier token comes free.
+        solver._configure(settings)
+        return solver
 
     @property
     def policy(self) -> Policy:
         """The model's steps, for `run_mcts` and the phases."""
-        return self._bench.policy(repair=self._bench.settings.repairs)
+        return self._policy(self.settings)
+
+    @property
+    def parallel(self) -> int:
+        """How many problems fill a batch."""
+        return self.engine.parallel if self.engine else 1
 
     def solve(
         self,
@@ -42,12 +79,10 @@ class Solver:
     ) -> Solution:
         """Search one problem. After `time_limit` seconds or Ctrl-C, give the best answer so far.
 
-        `answer` is the reference that `reward="answer"` needs.
+        `answer` is the reference that `reward="answer"` needs. `on_progress` is given the best
+        `Solution` so far after each iteration.
         """
-        attempt = self._attempt(problem, answer)
-        if on_progress:
-            attempt.on_iteration = lambda attempt: on_progress(attempt.solution())
-        return self._bench.finish(attempt, time_limit=time_limit)
+        return self.finish(self.search(problem, self._reference(answer)), time_limit, on_progress)
 
     def solve_many(
         self,
@@ -56,26 +91,62 @@ class Solver:
         answers: Iterable[str] | None = None,
         time_limit: float | None = None,
     ) -> list[Solution]:
-        """Search several problems in shared batches. `time_limit` holds for each of them."""
-        if isinstance(problems, str):
-            raise TypeError("solve_many takes several problems; use solve for one")
+        """Search problems in shared batches, each within `time_limit`. Returns them in order."""
+        for given in problems, () if answers is None else answers:
+            if isinstance(given, str) or not isinstance(given, Iterable):
+                raise WrongType("solve_many takes several problems and answers; use solve for one")
+        require_number("time-limit", time_limit, above=0)
         problems = list(problems)
         references = [None] * len(problems) if answers is None else list(answers)
         if len(references) != len(problems):
             raise InputError(f"{len(problems)} problems were given with {len(references)} answers")
         # All are set up first, so that a bad problem is refused before any work is done.
-        attempts = list(map(self._attempt, problems, references))
-        tasks = (attempt.run(time_limit=time_limit) for attempt in attempts)
-        solutions = dict(drive(tasks, self._bench.engine, self._bench.parallel))
+        searches = list(map(self.search, problems, map(self._reference, references)))
+        tasks = (search.run(time_limit=time_limit) for search in searches)
+        solutions = dict(drive(tasks, self.engine, self.parallel))
         return [solutions[index] for index in range(len(problems))]
+
+    def search(
+        self, problem: str, reference: str | None = None, *, policy: Policy | None = None
+    ) -> Search:
+        """Set up one problem's search, whose `run()` is a task. Without a reference it is blind."""
+        settings = self.settings if reference is not None else self.settings.blind()
+        policy = policy or self._policy(settings, reference)
+        root = MCTSNode(policy.start(require_problem(problem)), options=settings.search)
+        if callable(settings.strategy):
+            strategy = settings.strategy()
+        else:
+            reward = reward_for(settings.reward, reference, self.engine)
+            strategy = plugins.load(strategies, settings.strategy).make(reward)
+        return Search(root, policy, strategy, not settings.is_guided, self.model is None)
+
+    def finish(
+        self,
+        search: Search,
+        time_limit: float | None = None,
+        on_progress: Callable[[Solution], None] | None = None,
+    ) -> Solution:
+        """Run one search as `solve` does, with several rollouts at a time."""
+        require_number("time-limit", time_limit, above=0)
+        task = search.run(width=self._lone_width, time_limit=time_limit)
+        show = on_progress or (lambda _solution: None)
+        try:
+            with _first_interrupt_calls(search.stop):
+                return dict(drive([task], self.engine, 1, lambda _, so_far: show(so_far)))[0]
+        except KeyboardInterrupt:
+            if not search.history:
+                raise
+            search.root.drop_unvisited()
+            return search.solution()
 
     def complete(self, task: Task[T]) -> T:
         """Run `expand`, `rollout`, `uct_search`, or a generator of yours that yields from them."""
-        return complete(task, self._bench.engine)
+        return complete(task, self.engine)
 
     def close(self) -> None:
         """Free the model."""
-        self._bench.close()
+        if self.engine:
+            self.engine.close()
 
     def __enter__(self) -> "Solver":
         return self
@@ -83,7 +154,59 @@ class Solver:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
-    def _attempt(self, problem: str, answer: str | None) -> Attempt:
-        if answer is None and self._bench.settings.is_guided:
+    def _configure(self, settings: Settings) -> None:
+        """Load the model unless it is there, and fill in the defaults that depend on it."""
+        self._lone_width = settings.engine.parallel or _LONE_WIDTH
+        self.warnings: list[str] = []
+        if settings.model in STUB_SKILL:
+            if settings.reward == "askbd":
+                raise InputError("--reward askbd needs a real model, not the stub")
+            self.settings = replace(settings, policy=settings.policy.with_sampling())
+            return
+        from mcts_cpu.engine.engine import Engine
+
+        self.model = model = self.model or resolve_model(settings.model, quant=settings.quant)
+        self.engine = engine = self.engine or Engine(
+            model.path, settings.engine, thought_tokens=settings.policy.thought_room
+        )
+        options = settings.policy.for_model(model, engine.has_chat_template)
+        if options.prompt_style == "chat" or settings.reward == "askbd":
+            engine.chat_prompt("", "")  # A missing or broken template fails here, not per problem.
+        self.warnings += [model.warning] if model.warning else []
+        if options.thought_tokens and not (engine.can_think and options.prompt_style == "chat"):
+            self.warnings.append(
+                f"--thinking has no effect: {model.name} has no thinking mode in the "
+                f"{options.prompt_style} prompt style"
+            )
+        self.settings = replace(settings, policy=options, engine=engine.options)
+
+    def _policy(self, settings: Settings, reference: str | None = None) -> Policy:
+        """Only the stub sees the reference, to simulate a model from it."""
+        repair = find_slip if settings.repairs else None
+        if self.engine is None:
+            return StubPolicy(STUB_SKILL[settings.model], reference, settings.policy, repair)
+        return ModelPolicy(self.engine, settings.policy, repair)
+
+    def _reference(self, answer: object) -> str | None:
+        if answer is None and self.settings.is_guided:
             raise InputError('reward="answer" needs the reference answer')
-        return self._bench.attempt(problem, None if answer is None else str(answer))
+        return None if answer is None else str(answer)
+
+
+@contextmanager
+def _first_interrupt_calls(stop: Callable[[], None]) -> Iterator[None]:
+    """Ending between batches keeps the cache, from which an answer can still be forced."""
+    is_default = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not (is_default and threading.current_thread() is threading.main_thread()):
+        yield
+        return
+
+    def handle(*_signal: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        stop()
+
+    signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -114,7 +114,7 @@ def command(
 
 
 def _read_options(assignments: tuple[str, ...]) -> dict[str, Any]:
-    from mcts_cpu.solving.settings import Settings
+    from mcts_cpu.settings import Settings
 
     options, known = {}, Settings().flat()
     for assignment in assignments:

@@ -5,9 +5,9 @@ stopping and other weights are then replayed from its trace, which is kept in --
 """
 
 import json
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
-from contextlib import closing
+from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -17,16 +17,17 @@ import click
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.options import engine_options
 from mcts_cpu.cli.terminal import say
-from mcts_cpu.core.driver import Task, drive
+from mcts_cpu.core.driver import drive
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem, load_problems, select_problems
+from mcts_cpu.rewards import matches
 from mcts_cpu.runs.statistics import paired_difference
-from mcts_cpu.solving.attempt import Attempt
-from mcts_cpu.solving.designs import checked_weight
-from mcts_cpu.solving.rewards import matches
-from mcts_cpu.solving.settings import Settings
-from mcts_cpu.solving.workbench import Workbench, find_model
+from mcts_cpu.search.solution import Solution
+from mcts_cpu.search.vote import Tally, is_safe
+from mcts_cpu.settings import Settings
+from mcts_cpu.solver import Solver
+from mcts_cpu.strategies.mcts import checked_weight
 
 ARMS: dict[str, dict[str, Any]] = {
     "greedy": {"strategy": "greedy"},
@@ -50,41 +51,37 @@ class Moment(NamedTuple):
 
 Trace = list[Moment]
 
+_weight = lru_cache(1024)(checked_weight)
 
-def trace_of(bench: Workbench, problem: Problem) -> Task[Trace]:
-    trace: Trace = []
-    weights: dict[str | None, float] = defaultdict(float)
-    reference = problem.answer or ""
 
-    def record(attempt: Attempt) -> None:
-        search, solution = attempt.search, attempt.solution()
-        latest = search.history[-1].rollout.leaf.state
-        if latest.answer is not None and attempt.settings.strategy == "majority":
-            weights[search.pooled_answer(latest)] += checked_weight(latest)
-        weighted = max(weights, key=weights.__getitem__, default=None)
-        moment = Moment(
-            tokens=solution.generated_tokens,
-            correct=matches(solution.answer, reference),
-            is_safe=search.is_settled(),
-            confidence=solution.confidence or 0.0,
-            unsure=solution.unsure,
-            correct_if_weighted=matches(weighted, reference),
-        )
-        trace.append(moment)
-
-    attempt = bench.attempt(problem.text, problem.answer)
-    attempt.on_iteration = record
-    yield from attempt.run()
-    return trace
+def moment_of(so_far: Solution, reference: str) -> Moment:
+    tally, weights = Tally(), defaultdict[str | None, float](float)
+    for rollout, *_ in so_far.history:
+        tally.add(rollout)
+        if (state := rollout.leaf.state).answer is not None:
+            weights[tally.pooled(state)] += _weight(state)
+    return Moment(
+        tokens=so_far.generated_tokens,
+        correct=matches(so_far.answer, reference),
+        is_safe=is_safe(tally.counts, tally.pooled(so_far.history[-1].best.state)),
+        confidence=so_far.confidence or 0.0,
+        unsure=so_far.unsure,
+        correct_if_weighted=matches(max(weights, key=weights.__getitem__, default=None), reference),
+    )
 
 
 def traces_of(settings: Settings, problems: Sequence[Problem], path: Path) -> list[Trace]:
     key = repr((settings, [problem.id for problem in problems]))
     if not path.exists() or json.loads(path.read_bytes())["key"] != key:
-        with closing(Workbench(settings, find_model(settings))) as bench:
-            tasks = (trace_of(bench, problem) for problem in problems)
-            traces = dict(drive(tasks, bench.engine, bench.parallel))
-        write_json(path, {"key": key, "traces": [traces[n] for n in sorted(traces)]}, indent=None)
+        traces: list[Trace] = [[] for _ in problems]
+
+        def record(index: int, so_far: Solution) -> None:
+            traces[index].append(moment_of(so_far, problems[index].answer or ""))
+
+        with Solver.of(settings) as solver:
+            tasks = (solver.search(problem.text, problem.answer).run() for problem in problems)
+            deque(drive(tasks, solver.engine, solver.parallel, record), maxlen=0)
+        write_json(path, {"key": key, "traces": traces}, indent=None)
     stored = json.loads(path.read_bytes())["traces"]
     return [[Moment(*moment) for moment in trace] for trace in stored]
 

@@ -1,17 +1,18 @@
 """The `mcts-cpu` command, and the one place where an error becomes a line and an exit code."""
 
 import sys
-from importlib import import_module
 
 import click
 
 from mcts_cpu import __version__
+from mcts_cpu.cli import commands
 from mcts_cpu.cli.terminal import say
+from mcts_cpu.core import plugins
 from mcts_cpu.errors import InputError
 
 INTERRUPTED = 130
 
-_COMMANDS = ("run", "sweep", "solve", "check", "report", "export", "models")
+_COMMANDS = plugins.names_in(commands)
 
 
 class _Commands(click.Group):
@@ -19,7 +20,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return import_module(f"mcts_cpu.cli.commands.{name}").command if name in _COMMANDS else None
+        return plugins.load(commands, name).command if name in _COMMANDS else None
 
 
 @click.group(cls=_Commands)

@@ -1,5 +1,6 @@
 """What `run` prints: progress while it works, and the summary."""
 
+import math
 import sys
 import time
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.runner import Run
 from mcts_cpu.runs.summary import kind_of, unbroken_beginning
-from mcts_cpu.solving.attempt import Attempt
+from mcts_cpu.search.solution import Solution
 
 _LOGGED_LINES = 20
 """How often progress is reported where there is no terminal to draw a bar on."""
@@ -28,10 +29,10 @@ class _Tally:
         self._total = total
         self._earlier = len(earlier)
         self._started = time.perf_counter()
-        self._open: dict[str, Attempt] = {}
+        self._open: dict[str, Solution] = {}
 
-    def watch(self, problem: Problem, attempt: Attempt) -> None:
-        self._open[problem.id] = attempt
+    def watch(self, problem: Problem, so_far: Solution) -> None:
+        self._open[problem.id] = so_far
 
     def add(self, record: Json) -> None:
         self._open.pop(record["id"], None)
@@ -41,8 +42,8 @@ class _Tally:
         seconds = max(time.perf_counter() - self._started, 1e-9)
         fresh = self.records[self._earlier :]
         tokens = sum(record["generated_tokens"] for record in fresh)
-        attempts = list(self._open.values())
-        tokens += sum(attempt.meter.generated_tokens for attempt in attempts)
+        searches = list(self._open.values())
+        tokens += sum(map(_tokens_now, searches))
         parts = [f"{tokens / seconds:,.0f} tokens/s"]
         # Easy problems end soonest, so an accuracy over all that have ended would run high.
         first = unbroken_beginning(self.records)
@@ -50,10 +51,21 @@ class _Tally:
             accuracy = sum(record["correct"] for record in graded) / len(graded)
             kind = kind_of(graded[0])
             parts.insert(0, f"accuracy {accuracy:.1%} on the first {len(first)} ({kind})")
-        if done := len(fresh) + sum(each.budget_share for each in attempts):
+        if done := len(fresh) + sum(map(_budget_share, searches)):
             left = seconds / done * (self._total - self._earlier - done)
             parts.append(f"{duration(left)} left")
         return ", ".join(parts)
+
+
+def _tokens_now(so_far: Solution) -> int:
+    return so_far.tree.state.prompt.meter.generated_tokens
+
+
+def _budget_share(so_far: Solution) -> float:
+    """How near a search is to its limit of iterations or of tokens, from 0 to 1."""
+    limits = so_far.tree.options
+    tokens = _tokens_now(so_far) / (limits.max_tokens or math.inf)
+    return max(tokens, so_far.iterations / limits.iterations)
 
 
 class Display:
@@ -80,9 +92,9 @@ class Display:
     def note(self, text: str) -> None:
         self._console.out(printable(text), highlight=False)
 
-    def on_iteration(self, problem: Problem, attempt: Attempt) -> None:
-        if self._verbose and attempt.search.history:
-            self.note(_iteration_line(problem, attempt))
+    def on_iteration(self, problem: Problem, so_far: Solution) -> None:
+        if self._verbose and so_far.history:
+            self.note(_iteration_line(problem, so_far))
 
     def on_outcome(self, outcome: Outcome) -> None:
         record, tree = outcome
@@ -104,9 +116,9 @@ def follow(run: Run, total: int, *, verbose: bool, show_tree: bool) -> None:
         say(f"Resuming: {len(tally.records)} of {total} problems are done.", err=True)
     display = Display(total, len(tally.records), tally, verbose=verbose, show_tree=show_tree)
 
-    def on_iteration(problem: Problem, attempt: Attempt) -> None:
-        tally.watch(problem, attempt)
-        display.on_iteration(problem, attempt)
+    def on_iteration(problem: Problem, so_far: Solution) -> None:
+        tally.watch(problem, so_far)
+        display.on_iteration(problem, so_far)
 
     with display.progress:
         for outcome in run.outcomes(on_iteration):
@@ -116,12 +128,17 @@ def follow(run: Run, total: int, *, verbose: bool, show_tree: bool) -> None:
                 display.note(f"{len(tally.records)}/{total} problems, {tally}")
 
 
-def _iteration_line(problem: Problem, attempt: Attempt) -> str:
-    last = attempt.search.history[-1]
+def _iteration_line(problem: Problem, so_far: Solution) -> str:
+    last = so_far.history[-1]
     found, best = (one_line(n.state.answer or "none", 40) for n in (last.rollout.leaf, last.best))
+    origin = (
+        "revisit"
+        if last.rollout.is_revisit
+        else f"from depth {len(last.rollout.start.state.steps)}"
+    )
     return (
-        f"{one_line(problem.id, 60)} iteration {len(attempt.search.history)}: "
-        f"from depth {len(last.rollout.start.state.steps)}, answer {found}, "
+        f"{one_line(problem.id, 60)} iteration {so_far.iterations}: "
+        f"{origin}, answer {found}, "
         f"reward {last.rollout.reward:.2f}, leading {best}, {last.generated_tokens} tokens"
     ) + "".join(f", repaired: {repair}" for repair in last.rollout.leaf.state.repairs)
 

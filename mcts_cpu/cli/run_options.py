@@ -5,31 +5,29 @@ import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from contextlib import closing
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
-from mcts_cpu.cli.file_options import file_options, selection_options
-from mcts_cpu.cli.options import bundle, engine_options, search_options
+from mcts_cpu.cli.options import bundle, flags
+from mcts_cpu.cli.terminal import say
+from mcts_cpu.errors import InputError
+from mcts_cpu.settings import RUN_OPTIONS
 
-run_options: Callable[[Any], Any] = bundle(
+if TYPE_CHECKING:
+    from mcts_cpu.runs.searcher import Searcher
+
+run_options = bundle(
     click.option(
         "--data",
         default="auto",
         show_default=True,
         help="math500, sample, a file, or a data set on the Hub.",
     ),
-    selection_options,
-    file_options,
-    engine_options,
-    click.option(
-        "--reward",
-        help="answer (guided by the reference), or blind: vote or askbd.  [default: answer]",
-    ),
-    click.option("--iterations", default=50, show_default=True, help="Most rollouts a problem."),
-    search_options,
+    flags(*RUN_OPTIONS, iterations=50),
     click.option(
         "--out",
         type=click.Path(file_okay=False, path_type=Path),
@@ -50,6 +48,21 @@ run_options: Callable[[Any], Any] = bundle(
     click.option("--verbose", is_flag=True, help="Log each iteration."),
     click.option("--show-tree", is_flag=True, help="Print each tree, with visits and Q."),
 )
+
+
+def open_searcher(scheduler: str | None) -> "closing[Searcher]":
+    from mcts_cpu.runs.searcher import LocalSearcher
+
+    if scheduler is None:
+        return closing(LocalSearcher())
+    try:
+        from mcts_cpu.runs.cluster import ClusterSearcher
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"--scheduler needs the cluster extra ({error}): pip install '.[cluster]' "
+            "in the project's folder"
+        ) from error
+    return closing(ClusterSearcher(scheduler, partial(say, err=True)))
 
 
 def is_given(name: str) -> bool:

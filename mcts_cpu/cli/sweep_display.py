@@ -14,7 +14,7 @@ from mcts_cpu.runs.sweep.grid import Cell, shown
 from mcts_cpu.runs.sweep.pace import common_count, seconds_left
 from mcts_cpu.runs.sweep.rows import Row, caption
 from mcts_cpu.runs.sweep.sweeper import Sweep
-from mcts_cpu.solving.attempt import Attempt
+from mcts_cpu.search.solution import Solution
 
 _PATIENCE_SECONDS = 20
 """A first problem that takes longer than this gives an estimate from its iterations."""
@@ -48,12 +48,12 @@ class SweepDisplay(Display):
         if self._verbose or self._show_tree:
             self.note(f"Run {cell.folder_name}")
 
-    def on_iteration(self, problem: Problem, attempt: Attempt) -> None:
-        super().on_iteration(problem, attempt)
+    def on_iteration(self, problem: Problem, so_far: Solution) -> None:
+        super().on_iteration(problem, so_far)
         seconds = time.monotonic() - self._cell_started
-        if attempt.search.history and not self._has_estimated and seconds > _PATIENCE_SECONDS:
+        if so_far.history and not self._has_estimated and seconds > _PATIENCE_SECONDS:
             self._has_estimated = True
-            most = seconds / len(attempt.search.history) * self._most_iterations
+            most = seconds / so_far.iterations * self._most_iterations
             self.note(
                 f"First estimate: {duration(most)} for the whole grid; "
                 "less as batches fill and searches stop early."

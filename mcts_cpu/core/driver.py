@@ -1,12 +1,14 @@
 """Advances many generators together, so that their requests share the engine's batches."""
 
+import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
-from mcts_cpu.core.requests import Request
+from mcts_cpu.core.requests import BudgetSpent, Request
 
 T = TypeVar("T")
 
@@ -14,103 +16,194 @@ Task = Generator[Any, Any, T]
 """Work that needs the model: it yields requests, is sent their replies, and returns a T."""
 
 
+class Event(NamedTuple):
+    kind: Literal["progress", "done", "failed"]
+    value: Any
+    """What the task reported, its result, or its exception."""
+
+
 class Backend(Protocol):
+    driver: "Driver"
+    """The only one that may call the methods below."""
+
     def submit(self, request: Request, ticket: Any) -> None: ...
 
     def step(self) -> list[tuple[Any, Any]]:
         """Do a little work. Return each finished request's ticket, with a reply or exception."""
 
-    def abandon(self) -> None:
-        """Drop all open requests."""
+    def cancel(self, ticket: Any) -> None: ...
+
+    def reset(self) -> None:
+        """Drop all open requests, and the cache."""
 
 
-@dataclass
-class _Group:
-    """Subtasks, and the task that waits for them."""
+@dataclass(eq=False)
+class Job:
+    """A task that a driver has taken on."""
 
-    tasks: list[Task[Any]]
-    waiter: "_Frame | None" = None
-    outcomes: dict[int, Any] = field(default_factory=dict)
-
-    def outcome(self) -> Any:
-        outcomes = [self.outcomes[index] for index in range(len(self.tasks))]
-        return next((each for each in outcomes if isinstance(each, Exception)), outcomes)
-
-
-@dataclass
-class _Frame:
     task: Task[Any]
-    index: int
-    group: _Group | None = None
+    listener: Callable[[Event], None]
+    parent: "Job | None" = None
+    children: list["Job"] = field(default_factory=list)
+    end: Event | None = None
 
 
 def gather(tasks: Iterable[Task[T]]) -> Task[list[T]]:
     """Run tasks side by side. Once all have ended, return their results or raise an error."""
-    group = _Group(list(tasks))
-    return (yield group) if group.tasks else []
+    ends: list[Event] = (yield group) if (group := list(tasks)) else []
+    if errors := [end.value for end in ends if end.kind == "failed"]:
+        raise min(errors, key=lambda error: isinstance(error, BudgetSpent))
+    return [end.value for end in ends]
+
+
+def report(progress: object) -> Task[None]:
+    """Tell the job's listener how far it has come."""
+    yield Event("progress", progress)
+
+
+def result_of(value: T | Task[T]) -> Task[T]:
+    """What a function gave that may be a task or a plain one."""
+    return (yield from value) if isinstance(value, Generator) else value
+
+
+class Driver:
+    """Takes jobs at any time and from any thread. Whichever thread calls `step` advances all."""
+
+    def __init__(self, backend: Backend | None = None) -> None:
+        self._backend = backend
+        self._jobs: set[Job] = set()
+        self._ready: deque[tuple[Job, Any]] = deque()
+        self._lock, self._queue = threading.Lock(), threading.Lock()
+        self._holder: int | None = None
+
+    def add(self, task: Task[Any], listener: Callable[[Event], None]) -> Job:
+        """`listener` is told the task's progress and its end. It must be quick, and not raise."""
+        job = Job(task, listener)
+        with self.turn():
+            self._jobs.add(job)
+            self._ready.append((job, None))
+        return job
+
+    def step(self) -> None:
+        """Go on until there is an event, or the backend has done one batch."""
+        with self.turn():
+            try:
+                while self._ready:
+                    if self._resume(*self._ready.popleft()):
+                        return
+                if self._jobs and self._backend:
+                    self._ready.extend(self._backend.step())
+            except Exception as error:
+                self._fail_all(error)
+            except BaseException:
+                self._fail_all(RuntimeError("the thread that ran the model was interrupted"))
+                raise
+
+    def cancel(self, job: Job) -> None:
+        """End a job where it stands, with no event."""
+        with self.turn():
+            for child in job.children:
+                self.cancel(child)
+            self._jobs.discard(job)
+            self._ready = deque(each for each in self._ready if each[0] is not job)
+            if self._backend:
+                self._backend.cancel(job)
+            with suppress(ValueError):  # The task is itself driving another.
+                job.task.close()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """Keep other threads out. They queue, or the one that steps would never let them in."""
+        if self._holder == threading.get_ident():
+            yield
+            return
+        with self._queue:
+            self._lock.acquire()
+        try:
+            self._holder = threading.get_ident()
+            yield
+        finally:
+            self._holder = None
+            self._lock.release()
+
+    def _resume(self, job: Job, reply: Any) -> bool:
+        """Return whether the listener was told something."""
+        try:
+            asked = job.task.throw(reply) if isinstance(reply, Exception) else job.task.send(reply)
+        except StopIteration as stop:
+            return self._end(job, Event("done", stop.value))
+        except Exception as error:
+            return self._end(job, Event("failed", error))
+        if isinstance(asked, Event):
+            self._ready.appendleft((job, None))
+            job.listener(asked)
+        elif isinstance(asked, list):
+            job.children = [Job(task, job.listener, job) for task in asked]
+            self._ready.extend((child, None) for child in job.children)
+        elif self._backend and isinstance(asked, Request):
+            self._backend.submit(asked, job)
+        else:
+            self._ready.append((job, TypeError(f"nothing here serves a {type(asked).__name__}")))
+        return isinstance(asked, Event)
+
+    def _end(self, job: Job, end: Event) -> bool:
+        job.end, parent = end, job.parent
+        if parent is None:
+            self._jobs.discard(job)
+            job.listener(end)
+        elif all(child.end for child in parent.children):
+            self._ready.append((parent, [child.end for child in parent.children]))
+        return parent is None
+
+    def _fail_all(self, error: Exception) -> None:
+        """A step that was cut short may have left the cache and its bookkeeping at odds."""
+        for job in list(self._jobs):
+            self.cancel(job)
+            self._end(job, Event("failed", error))
+        if self._backend:
+            self._backend.reset()
 
 
 def drive(
-    tasks: Iterable[Task[T]], engine: Backend | None, parallel: int = 1
-) -> Iterator[tuple[int, T]]:
+    tasks: Iterable[Task[T]],
+    engine: Backend | None,
+    parallel: int = 1,
+    on_progress: Callable[[int, Any], None] = lambda _index, _progress: None,
+) -> Generator[tuple[int, T], None, None]:
     """Keep `parallel` tasks in flight, and yield each one's index and result as it ends.
 
-    Tasks that never ask for anything, such as a simulator's, need no engine.
+    An error is raised, and that or closing this cancels the others. Tasks that ask for nothing,
+    such as a simulator's, need no engine.
     """
-    unstarted = (_Frame(task, index) for index, task in enumerate(tasks))
-    ready: deque[tuple[_Frame, Any]] = deque()
-    in_flight = 0
+    driver = engine.driver if engine else Driver()
+    unstarted, jobs = enumerate(tasks), dict[int, Job]()
+    events: deque[tuple[int, Event]] = deque()
+
+    def add(index: int, task: Task[T]) -> None:
+        jobs[index] = driver.add(task, lambda event: events.append((index, event)))
+
     try:
         while True:
-            for frame in islice(unstarted, parallel - in_flight):
-                ready.append((frame, None))
-                in_flight += 1
-            if not in_flight:
+            for index, task in islice(unstarted, parallel - len(jobs)):
+                add(index, task)
+            if not jobs:
                 return
-            while not ready:
-                assert engine is not None
-                ready.extend(engine.step())
-            frame, reply = ready.popleft()
-            ended, value = _resume(frame, reply)
-            if ended and frame.group is None:
-                in_flight -= 1
-                yield frame.index, value
-            elif ended:
-                ready.extend(_report_to_group(frame, value))
-            elif isinstance(value, _Group):
-                value.waiter = frame
-                ready.extend((_Frame(task, i, value), None) for i, task in enumerate(value.tasks))
-            else:
-                assert engine is not None
-                engine.submit(value, frame)
+            while not events:
+                driver.step()
+            index, (kind, value) = events.popleft()
+            if kind == "progress":
+                on_progress(index, value)
+                continue
+            del jobs[index]
+            if kind == "failed":
+                raise value
+            yield index, value
     finally:
-        if in_flight and engine is not None:
-            engine.abandon()
+        for job in jobs.values():
+            driver.cancel(job)
 
 
 def complete(task: Task[T], engine: Backend | None) -> T:
     """Run one task to its end."""
     [(_, result)] = drive([task], engine)
     return result
-
-
-def _resume(frame: _Frame, reply: Any) -> tuple[bool, Any]:
-    """Return whether the task ended, with its outcome if so and its next request if not."""
-    try:
-        if isinstance(reply, Exception):
-            return False, frame.task.throw(reply)
-        return False, frame.task.send(reply)
-    except StopIteration as end:
-        return True, end.value
-    except Exception as error:
-        if frame.group is None:
-            raise
-        return True, error
-
-
-def _report_to_group(frame: _Frame, outcome: Any) -> Iterator[tuple[_Frame, Any]]:
-    group = frame.group
-    assert group is not None and group.waiter is not None
-    group.outcomes[frame.index] = outcome
-    if len(group.outcomes) == len(group.tasks):
-        yield group.waiter, group.outcome()

@@ -1,16 +1,16 @@
 """Steps, the states that they lead to, and the policy that proposes them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from mcts_cpu.arithmetic import Slip
-from mcts_cpu.core.driver import Backend, Task
+from mcts_cpu.core.driver import Task
 from mcts_cpu.core.requests import Meter
 
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
+    """One action of the search. The last of a solution has `is_final` set, and its `answer`."""
+
     text: str
     tokens: tuple[int, ...] = ()
     """As they were generated: tokenising the text again could move their boundaries."""
@@ -44,7 +44,10 @@ class Prompt:
 
 
 class State(str):
-    """Reads as the text of the prompt and the steps so far, and also keeps them apart."""
+    """A partial solution. As a string it is the prompt's text and then the steps'.
+
+    `State(problem)` is an empty one, and `state.then(step)` is one step longer.
+    """
 
     prompt: Prompt
     steps: tuple[Step, ...]
@@ -93,27 +96,24 @@ class State(str):
             path[len(path) - step.replaces :] = step.tokens
         return path
 
-    def then(self, step: Step) -> "State":
-        return State(self.prompt, (*self.steps, step))
+    def then(self, *steps: Step) -> "State":
+        return State(self.prompt, (*self.steps, *steps))
 
     def stream(self, seed: int, draw: int | None) -> str:
         """Names the random stream of one draw from this state."""
         return f"{seed}\0{self.problem}\0{self.solution}\0{draw}"
 
 
-Repair = Callable[[str, str, str], Slip | None]
-"""Finds false arithmetic, given a step, its problem and all that stands before it."""
-
-
 class Policy(Protocol):
-    @property
-    def engine(self) -> Backend | None:
-        """What serves the requests that this policy's tasks yield."""
+    """Proposes steps. One that needs a model is a task, and has the model's `engine` too."""
 
-    def start(self, problem: str) -> State: ...
+    def start(self, problem: str) -> State:
+        """The state from which a problem's solutions grow."""
+        return State(problem)
 
-    def next_step(self, state: State, draw: int | None) -> Task[Step]:
+    def next_step(self, state: State, draw: int | None) -> Step | Task[Step]:
         """The greedy step if `draw` is None, and otherwise that numbered sample."""
 
-    def conclude(self, state: State) -> Task[Step]:
-        """A final step that answers at once."""
+    def conclude(self, state: State) -> Step | Task[Step]:
+        """A final step that answers at once, for when the budget ends before any solution."""
+        return Step(text="", is_final=True, is_forced=True)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from mcts_cpu.core.driver import Driver
 from mcts_cpu.core.requests import Request
 from mcts_cpu.engine.context import MAX_BATCH, Context
 from mcts_cpu.engine.model import Model
@@ -44,6 +45,7 @@ class Engine:
         self.placement = model.placement
         self.has_chat_template = bool(model.chat_template)
         self.can_think = "think" in model.chat_template
+        self.driver = Driver(weakref.proxy(self))  # A cycle would keep the model in memory.
         chunk = 16 * max(1, round(_PARAMETER_TOKENS_PER_CHUNK / model.parameters / 16))
         self._scheduler = Scheduler(
             self._context,
@@ -73,12 +75,16 @@ class Engine:
         self.vocabulary.require_open()
         return self._scheduler.step()
 
-    def abandon(self) -> None:
+    def cancel(self, ticket: Any) -> None:
+        self._scheduler.cancel(ticket)
+
+    def reset(self) -> None:
         if self._free.alive:
-            self._scheduler.abandon()
+            self._scheduler.reset()
 
     def close(self) -> None:
-        self._free()
+        with self.driver.turn():
+            self._free()
 
     def __enter__(self) -> "Engine":
         return self

@@ -11,7 +11,7 @@ from mcts_cpu.engine.kv_tree import Cell
 from mcts_cpu.engine.sampling import Candidates, Logits, log_softmax, pick, top_candidates
 
 
-class Spelling(Protocol):
+class Detokenizer(Protocol):
     def piece(self, token: int) -> bytes: ...
 
     def is_end(self, token: int) -> bool: ...
@@ -68,11 +68,11 @@ class Lane(ABC):
 
 class GenerateLane(Lane):
     def __init__(
-        self, request: Generate, ticket: Any, root: Cell, spelling: Spelling, context: int
+        self, request: Generate, ticket: Any, root: Cell, detokenizer: Detokenizer, context: int
     ) -> None:
         super().__init__(request, ticket, root)
         self._request = request
-        self._spelling = spelling
+        self._detokenizer = detokenizer
         self._max_length = min(context, len(self.tokens) + request.max_tokens)
         self._random = Random(request.sampling.seed)
         self._bytes = b""
@@ -85,10 +85,10 @@ class GenerateLane(Lane):
             rank = pick(logprobs, self._request.sampling, self._random)
             token = int(tokens[rank])
             self._logprob += float(logprobs[rank])
-            if self._spelling.is_end(token):
+            if self._detokenizer.is_end(token):
                 return self._reply("end")
             self.tokens.append(token)
-            self._bytes += self._spelling.piece(token)
+            self._bytes += self._detokenizer.piece(token)
             if self._request.stop(self._bytes.decode(errors="replace")):
                 return self._reply("stop")
             if len(self.tokens) >= self._max_length:
@@ -106,7 +106,7 @@ class GenerateLane(Lane):
         heal = self._request.heal
         if heal is None or len(self.tokens) > len(self._request.tokens):
             return candidates
-        piece = self._spelling.piece
+        piece = self._detokenizer.piece
         fits = [piece(int(token)).startswith(piece(heal)) for token in candidates.tokens]
         if not any(fits):
             return Candidates(np.array([heal], np.int32), np.zeros(1, np.float32))

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass, replace
 
+from mcts_cpu.core.options import Options, option
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import require_choice, require_number
-from mcts_cpu.machine import performance_cores
+from mcts_cpu.limits import require_number
 
 CACHE_TYPES = {"f16": 2.0, "q8_0": 34 / 32}
 """Bytes a value."""
-
-MAX_PARALLEL = 128
 
 _DEFAULT_CONTEXT = 4096
 _DEFAULT_PARALLEL = 16
@@ -19,27 +17,27 @@ _WORKING_BYTES = 400 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
-class EngineOptions:
-    """None leaves a setting to the model and the machine."""
-
-    threads: int | None = None
-    gpu_layers: int = 0
-    """-1 for all."""
-    ctx: int | None = None
-    """The longest path, prompt included."""
-    parallel: int | None = None
-    """Problems or rows in flight together."""
-    cache_tokens: int | None = None
-    """The size of the KV pool that all paths share."""
-    cache_type: str = "f16"
+class EngineOptions(Options):
+    threads: int | None = option(
+        None, "For the model.", shown="the performance cores", at_least=1, at_most=512, is_free=True
+    )
+    gpu_layers: int = option(
+        0, "Layers on a GPU; -1 for all.", at_least=-1, at_most=9999, is_free=True
+    )
+    ctx: int | None = option(
+        None, "Most tokens of a prompt and its reply.", shown="4096, more to think", at_least=1
+    )
+    parallel: int | None = option(
+        None, "Rollouts or rows decoded in one batch.", at_least=1, at_most=128, is_free=True
+    )
+    cache_tokens: int | None = option(
+        None, "Size of the KV cache that all paths share.", at_least=1, is_free=True
+    )
+    cache_type: str = option("f16", "The cache's precision.", choices=tuple(CACHE_TYPES))
 
     def __post_init__(self) -> None:
-        require_number("threads", self.threads, whole=True, at_least=1, at_most=512)
-        require_number("gpu-layers", self.gpu_layers, whole=True, at_least=-1, at_most=9999)
-        require_number("ctx", self.ctx, whole=True, at_least=1)
-        require_number("parallel", self.parallel, whole=True, at_least=1, at_most=MAX_PARALLEL)
+        super().__post_init__()
         require_number("cache-tokens", self.cache_tokens, whole=True, at_least=self.ctx or 1)
-        require_choice("cache-type", self.cache_type, CACHE_TYPES)
 
     def resolved(
         self,
@@ -50,6 +48,8 @@ class EngineOptions:
         thought_tokens: int = 0,
     ) -> "EngineOptions":
         """Fill in the defaults, and refuse what cannot fit in the memory that the weights left."""
+        from mcts_cpu.machine import performance_cores
+
         usual = _DEFAULT_CONTEXT + thought_tokens
         ctx = self.ctx or min(usual, trained_context, self.cache_tokens or usual)
         if ctx > trained_context:

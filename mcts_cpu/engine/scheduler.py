@@ -6,15 +6,15 @@ from typing import Any, NamedTuple, Protocol
 
 from mcts_cpu.core.requests import BudgetSpent, ContextOverflow, Generate, Request
 from mcts_cpu.engine.kv_tree import Cell, KVTree, Memory
-from mcts_cpu.engine.lanes import GenerateLane, Lane, ProbeLane, Spelling
+from mcts_cpu.engine.lanes import Detokenizer, GenerateLane, Lane, ProbeLane
 from mcts_cpu.engine.sampling import Logits
 
 SEQUENCES = 256
 """All that llama.cpp offers. Each cached leaf takes one."""
 
-# A few given tokens, such as a forced answer's opening, ride along one a step. That is
-# cheaper than a pass over the weights for them alone.
-_LONGEST_RIDER = 8
+# A few given tokens, such as a forced answer's opening, piggyback on the decode batches, one a
+# step. That is cheaper than a pass over the weights for them alone.
+_LONGEST_PIGGYBACK = 8
 
 
 class Slot(NamedTuple):
@@ -35,19 +35,18 @@ class Decoder(Memory, Protocol):
 
 class Scheduler:
     def __init__(
-        self, decoder: Decoder, spelling: Spelling, *, context: int, cells: int, chunk: int
+        self, decoder: Decoder, detokenizer: Detokenizer, *, context: int, cells: int, chunk: int
     ) -> None:
         """`context` bounds one path, `cells` all of them, and `chunk` a batch of a prompt."""
         assert context <= cells
         self._decoder = decoder
-        self._spelling = spelling
+        self._detokenizer = detokenizer
         self._context = context
         self._cells = cells
         self._chunk = chunk
-        self.abandon()
+        self.reset()
 
-    def abandon(self) -> None:
-        """Start afresh: an interruption may have left the tree and the pool out of step."""
+    def reset(self) -> None:
         self._decoder.clear()
         self._tree = KVTree(self._decoder, cells=self._cells, sequences=SEQUENCES)
         self._lanes: list[Lane] = []
@@ -55,9 +54,14 @@ class Scheduler:
     def submit(self, request: Request, ticket: Any) -> None:
         root = self._tree.root
         if isinstance(request, Generate):
-            self._lanes.append(GenerateLane(request, ticket, root, self._spelling, self._context))
+            self._lanes.append(
+                GenerateLane(request, ticket, root, self._detokenizer, self._context)
+            )
         else:
             self._lanes.append(ProbeLane(request, ticket, root))
+
+    def cancel(self, ticket: Any) -> None:
+        self._lanes = [lane for lane in self._lanes if lane.ticket is not ticket]
 
     def step(self) -> list[tuple[Any, Any]]:
         """Return the requests that need the model no more or, if there are none, run a batch.
@@ -93,7 +97,7 @@ class Scheduler:
         # The longest paths cost most to recompute, so they come first and give way last.
         queue = sorted(self._lanes, key=lambda lane: -len(lane.tokens))
         for rank, lane in enumerate(queue):
-            is_prompt = lane.unevaluated > min(_LONGEST_RIDER, len(queue))
+            is_prompt = lane.unevaluated > min(_LONGEST_PIGGYBACK, len(queue))
             if is_prompt and lane.is_ready and self._find_room(lane, queue[rank + 1 :]):
                 return self._claim(lane, self._chunk)
         claims: list[tuple[Lane, int, Cell]] = []

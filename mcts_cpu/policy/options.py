@@ -2,50 +2,93 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from mcts_cpu.core.options import Options, option
+from mcts_cpu.core.plugins import names_in
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import require_choice, require_number, require_unicode
+from mcts_cpu.limits import require_text
+from mcts_cpu.policy import routes
+from mcts_cpu.policy.formats import FORMATS
 
-PROMPT_STYLES = ("chat", "few-shot")
+if TYPE_CHECKING:
+    from mcts_cpu.models import ModelFile
+
 SAMPLING = {"temperature": 0.7, "top_k": 40, "top_p": 0.95}
 """For a model whose makers recommend none."""
 
+_ROUTES = names_in(routes)
+_UNBOUNDED_THOUGHT = 4096
+_MODELS = "the model's"
+
 
 @dataclass(frozen=True, kw_only=True)
-class PolicyOptions:
-    """None leaves a setting to the model and its prompt style."""
-
-    temperature: float | None = None
-    top_k: int | None = None
-    top_p: float | None = None
-    seed: int = 0
-    max_depth: int = 20
-    """The most steps in a solution. The last of them is a forced answer."""
-    max_rollout_tokens: int | None = None
-    """The length of a solution at which its answer is forced."""
-    prompt_style: str | None = None
-    system_prompt: str | None = None
-    thinking: str | int = "off"
-    """Either "off" or "on", or the most tokens of a thought."""
+class PolicyOptions(Options):
+    max_depth: int = option(20, "Most steps in a solution.", at_least=1, at_most=200)
+    max_rollout_tokens: int | None = option(
+        None, "Length at which a solution's answer is forced.", shown="by prompt style", at_least=1
+    )
+    temperature: float | None = option(
+        None, "Of sampled steps.", shown=_MODELS, above=0, at_most=100
+    )
+    top_k: int | None = option(
+        None, "Sample among this many tokens.", shown=_MODELS, at_least=1, at_most=200
+    )
+    top_p: float | None = option(
+        None, "Nucleus of the sampled tokens.", shown=_MODELS, above=0, at_most=1
+    )
+    seed: int = option(0, "Seeds sampling and --shuffle.", at_least=0)
+    prompt_style: str | None = option(None, "How to ask.", shown=_MODELS, choices=tuple(FORMATS))
+    system_prompt: str | None = option(None, "Replaces the model's instructions.")
+    thinking: Any = option(
+        "off",
+        "Let the model think before it answers, for at most so many tokens.",
+        metavar="off|on|TOKENS",
+        is_new=True,
+    )
+    routes: str | None = option(
+        None, "The way to a solution.", shown="by --thinking", choices=_ROUTES, is_new=True
+    )
 
     def __post_init__(self) -> None:
-        require_number("temperature", self.temperature, above=0, at_most=100)
-        require_number("top-k", self.top_k, whole=True, at_least=1, at_most=200)
-        require_number("top-p", self.top_p, above=0, at_most=1)
-        require_number("seed", self.seed, whole=True, at_least=0)
-        require_number("max-depth", self.max_depth, whole=True, at_least=1, at_most=200)
-        require_number("max-rollout-tokens", self.max_rollout_tokens, whole=True, at_least=1)
-        require_choice("prompt-style", self.prompt_style, PROMPT_STYLES)
-        require_unicode("--system-prompt", self.system_prompt or "")
-        object.__setattr__(self, "thinking", _read_thinking(self.thinking))
+        super().__post_init__()
+        require_text("--system-prompt", self.system_prompt or "")
+        thinking = _read_thinking(self.thinking)
+        if self.routes == "thinking" and thinking == "off":
+            thinking = "on"
+        object.__setattr__(self, "thinking", thinking)
 
     @property
     def thought_tokens(self) -> float:
-        budgets: dict[str | int, float] = {"off": 0, "on": math.inf}
-        return budgets[self.thinking] if self.thinking in budgets else int(self.thinking)
+        return {"off": 0, "on": math.inf}.get(self.thinking, self.thinking)
 
-    def with_defaults(self, **defaults: Any) -> "PolicyOptions":
+    @property
+    def thought_room(self) -> int:
+        """What thinking adds to the default context."""
+        return _UNBOUNDED_THOUGHT if self.thinking == "on" else int(self.thought_tokens)
+
+    def for_model(self, model: "ModelFile", has_chat_template: bool) -> "PolicyOptions":
+        """Fill in what the catalogue knows of a model, and then the rest."""
+        options = self._or(prompt_style=model.prompt_style)
+        if options.prompt_style == model.prompt_style:
+            options = options._or(system_prompt=model.system_prompt)
+        if options.thought_tokens:
+            options = options._or(**model.thinking_sampling)
+        return options._or(**model.sampling).filled_in(has_chat_template)
+
+    def filled_in(self, has_chat_template: bool) -> "PolicyOptions":
+        style = self.prompt_style or ("chat" if has_chat_template else "few-shot")
+        return self.with_sampling()._or(
+            prompt_style=style,
+            system_prompt=FORMATS[style].system_prompt,
+            max_rollout_tokens=FORMATS[style].max_rollout_tokens,
+            routes="thinking" if self.thought_tokens else "prose",
+        )
+
+    def with_sampling(self) -> "PolicyOptions":
+        return self._or(**SAMPLING)
+
+    def _or(self, **defaults: Any) -> "PolicyOptions":
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return replace(self, **unset)
 

@@ -1,11 +1,14 @@
 """Puts an exact value into a step's tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from mcts_cpu.arithmetic import Slip
 from mcts_cpu.core.joining import Tokenizer, join_text
+
+Repair = Callable[[str, str, str], Slip | None]
+"""Finds false arithmetic, given a step, its problem and all that stands before it."""
 
 
 def mend(

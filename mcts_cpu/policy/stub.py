@@ -11,9 +11,10 @@ import math
 from dataclasses import dataclass, field, replace
 from random import Random
 
-from mcts_cpu.core.driver import T, Task
-from mcts_cpu.core.state import Prompt, Repair, State, Step
-from mcts_cpu.policy.options import SAMPLING, PolicyOptions
+from mcts_cpu.core.driver import T
+from mcts_cpu.core.state import Prompt, State, Step
+from mcts_cpu.policy.options import PolicyOptions
+from mcts_cpu.policy.repair import Repair
 
 STUB_SKILL = {"stub-weak": 0.5, "stub": 0.68, "stub-strong": 0.83}
 """The mean chance that a step is right, at temperature 1."""
@@ -44,8 +45,6 @@ class _Puzzle(Prompt):
 class StubPolicy:
     """Simulates solutions to one problem. Without a reference it makes up a right answer."""
 
-    engine = None
-
     def __init__(
         self,
         skill: float,
@@ -56,7 +55,7 @@ class StubPolicy:
         self._skill = skill
         self._reference = reference
         self._repair = repair
-        self.options = options.with_defaults(**SAMPLING)
+        self.options = options.with_sampling()
 
     def start(self, problem: str) -> State:
         random = Random(f"{self.options.seed}\0{problem}")
@@ -73,9 +72,9 @@ class StubPolicy:
         )
         return State(puzzle)
 
-    def next_step(self, state: State, draw: int | None) -> Task[Step]:
+    def next_step(self, state: State, draw: int | None) -> Step:
         if len(state.steps) >= min(_puzzle(state).length, self.options.max_depth - 1):
-            return (yield from self.conclude(state))
+            return self.conclude(state)
         step = self._sum(state, draw)
         self._charge(state, step, _STEP_TOKENS)
         if self._repair and (slip := self._repair(step.text, state.problem, "")):
@@ -83,7 +82,7 @@ class StubPolicy:
             step = replace(step, text=text, tokens=(_heading(state),), repairs=(slip.evidence,))
         return step
 
-    def conclude(self, state: State) -> Task[Step]:
+    def conclude(self, state: State) -> Step:
         is_forced = len(state.steps) < _puzzle(state).length
         heading = _heading(state)
         if is_forced and heading == _RIGHT:
@@ -93,7 +92,6 @@ class StubPolicy:
         step = Step(text=text, is_final=True, answer=answer, is_forced=is_forced)
         self._charge(state, step, _ANSWER_TOKENS)
         return step
-        yield  # A task, though it never needs the engine.
 
     def _sum(self, state: State, draw: int | None) -> Step:
         place = Random(state.stream(self.options.seed, -1))

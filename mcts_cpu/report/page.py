@@ -16,7 +16,7 @@ from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import StoredRun
 
 if TYPE_CHECKING:
-    from mcts_cpu.solving.solution import Solution
+    from mcts_cpu.search.solution import Solution
 
 _PACKAGE = "mcts_cpu.report"
 

@@ -22,7 +22,7 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome
 from mcts_cpu.runs.searcher import Job, Loaded, LocalSearcher, OnIteration
-from mcts_cpu.solving.settings import Settings
+from mcts_cpu.settings import Settings
 
 _CONNECT_SECONDS = 5
 _POLL_SECONDS = 0.05

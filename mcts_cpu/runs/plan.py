@@ -1,13 +1,13 @@
 """What a command's options ask for, checked before any model loads."""
 
+import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from mcts_cpu.problems import Problem, ProblemSet, load_problems, select_problems
+from mcts_cpu.core.options import take
+from mcts_cpu.problems import Problem, ProblemSet, load_problems
 from mcts_cpu.runs.records import Json
-from mcts_cpu.solving.settings import Settings
-
-_READING = ("split", "encoding", "sheet", "problem_column", "answer_column", "id_column")
+from mcts_cpu.settings import Reading, Selection, Settings
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Plan:
     settings: Settings
     problems: Sequence[Problem]
     selection: Json
-    """The options that chose the problems."""
+    """The options that chose the problems, as a run folder stores them."""
     warning: str | None
     """Why the problems are not the ones that were hoped for."""
 
@@ -23,20 +23,17 @@ class Plan:
     def of(cls, options: Json, load: Callable[..., ProblemSet] = load_problems) -> "Plan":
         """`options` holds every option of `run` that bears on its results."""
         options = dict(options)
-        data, n = options.pop("data"), options.pop("n")
-        subjects, levels = [*options.pop("subject")], [*options.pop("level")]
-        choice = {name: options.pop(name) for name in ("offset", "shuffle")}
-        reading = {name: options.pop(name) for name in _READING}
+        data, choice = options.pop("data"), take(Selection, options)
+        reading = asdict(take(Reading, options))
         if options["reward"] is None and options["strategy"] == "mcts":
             options["reward"] = "answer"
         settings = Settings.of(**options)
         source = load(data, **reading)
-        problems = select_problems(
-            source.problems, n=n, subjects=subjects, levels=levels, seed=options["seed"], **choice
-        )
+        problems = choice.choose(source.problems, settings.policy.seed)
         if all(problem.answer is None for problem in source.problems):
             settings = settings.blind()
-        selection = choice | reading | {"data": source.name, "subject": subjects, "level": levels}
+        selection = json.loads(json.dumps(asdict(choice))) | reading | {"data": source.name}
+        del selection["n"]  # It may grow on a resume.
         return cls(settings, problems, selection, source.warning)
 
     @property

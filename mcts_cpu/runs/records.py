@@ -1,19 +1,20 @@
 """Searches one problem of a run, grades it, and describes it as the run folder stores it."""
 
 import time
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mcts_cpu.core.driver import Task
+from mcts_cpu.core.driver import Task, report
 from mcts_cpu.core.requests import ContextOverflow
 from mcts_cpu.problems import Problem
+from mcts_cpu.rewards import matches
 from mcts_cpu.scoring import ScorerError, counting_solves
 from mcts_cpu.search.node import MCTSNode
-from mcts_cpu.solving.attempt import Attempt
-from mcts_cpu.solving.rewards import matches
-from mcts_cpu.solving.workbench import Workbench
+from mcts_cpu.search.solution import Solution
+from mcts_cpu.solver import Solver
 
 Json = dict[str, Any]
+
+TOKEN_COUNTS = ("generated_tokens", "prompt_tokens", "reused_tokens")
 
 
 class Outcome(NamedTuple):
@@ -22,50 +23,41 @@ class Outcome(NamedTuple):
     tree: Json
 
 
-def search_problem(
-    bench: Workbench,
-    index: int,
-    problem: Problem,
-    on_iteration: Callable[[Problem, Attempt], None] = lambda _problem, _attempt: None,
-) -> Task[Outcome]:
+def search_problem(solver: Solver, index: int, problem: Problem) -> Task[Outcome]:
     """A problem that cannot be searched or graded is recorded with the reason, as wrong.
 
-    `on_iteration` is also called once before the first iteration.
+    Its progress is first reported before any iteration.
     """
     started = time.perf_counter()
-    record = _unsolved_record(bench, index, problem)
+    record = _unsolved_record(solver, index, problem)
     tree: Json = {"nodes": [], "history": []}
-    attempt = None
+    search = None
     try:
-        attempt = bench.attempt(problem.text, problem.answer)
-        attempt.on_iteration = lambda attempt: on_iteration(problem, attempt)
-        on_iteration(problem, attempt)
-        solution = yield from attempt.run()
-        tree = describe_tree(attempt, problem.answer)
+        search = solver.search(problem.text, problem.answer)
+        yield from report(search.solution())
+        solution = yield from search.run()
+        tree = describe_tree(solution, problem.answer)
         record |= {
             "prediction": solution.answer,
             "solution": solution.solution,
             "forced": solution.forced,
             "repairs": list(solution.repairs),
             "confidence": solution.confidence,
+            "rollouts": solution.rollouts,
         }
         if problem.answer is not None:
-            record |= _grades(tree["history"], problem.answer, attempt.settings.iterations)
+            record |= _grades(tree["history"], problem.answer, search.root.options.iterations)
     except (ContextOverflow, ScorerError) as error:
         record["error"] = str(error)
-    if attempt:
-        record |= {
-            "iterations": len(attempt.search.history),
-            "generated_tokens": attempt.meter.generated_tokens,
-            "prompt_tokens": attempt.meter.prompt_tokens,
-            "reused_tokens": attempt.meter.reused_tokens,
-        }
+    if search:
+        record["iterations"] = len(search.history)
+        record |= {count: getattr(search.meter, count) for count in TOKEN_COUNTS}
     return Outcome(record | {"seconds": round(time.perf_counter() - started, 3)}, tree)
 
 
-def describe_tree(attempt: Attempt, reference: str | None) -> Json:
+def describe_tree(solution: Solution, reference: str | None) -> Json:
     """The nodes, each after its parent, and what each iteration found."""
-    numbers = {node: n for n, node in enumerate(attempt.search.root.descendants())}
+    numbers = {node: n for n, node in enumerate(solution.tree.descendants())}
 
     def grade(node: MCTSNode) -> bool | None:
         return None if reference is None else matches(node.state.answer, reference)
@@ -77,9 +69,9 @@ def describe_tree(attempt: Attempt, reference: str | None) -> Json:
             "visits": node.visits,
             "total_reward": round(node.total_reward, 6),
         }
-        if node.parent and node.state.steps[-1].is_repaired:
-            described |= {"repaired": True, "repairs": list(node.state.steps[-1].repairs)}
-        if node.parent and node.state.steps[-1].is_thought:
+        if repairs := [repair for step in node.steps for repair in step.repairs]:
+            described |= {"repaired": True, "repairs": repairs}
+        if any(step.is_thought for step in node.steps):
             described["thought"] = True
         if node.is_terminal:
             state = node.state
@@ -95,13 +87,13 @@ def describe_tree(attempt: Attempt, reference: str | None) -> Json:
             "correct": grade(iteration.best),
             "generated_tokens": iteration.generated_tokens,
         }
-        for iteration in attempt.search.history
+        for iteration in solution.history
     ]
     return {"nodes": nodes, "history": history}
 
 
-def _unsolved_record(bench: Workbench, index: int, problem: Problem) -> Json:
-    settings = bench.settings if problem.answer is not None else bench.settings.blind()
+def _unsolved_record(solver: Solver, index: int, problem: Problem) -> Json:
+    settings = solver.settings if problem.answer is not None else solver.settings.blind()
     grade = None if problem.answer is None else False
     return {
         "index": index,
@@ -111,7 +103,7 @@ def _unsolved_record(bench: Workbench, index: int, problem: Problem) -> Json:
         "subject": problem.subject,
         "level": problem.level,
         "kind": "answer-guided" if settings.is_guided else "blind",
-        "simulated": bench.is_simulated,
+        "simulated": solver.model is None,
         "repair": settings.repairs,
         "prediction": None,
         "correct": grade,
@@ -122,10 +114,7 @@ def _unsolved_record(bench: Workbench, index: int, problem: Problem) -> Json:
         "first_rollout_correct": grade,
         "found": grade,
         "counting_correct": grade,
-        "iterations": 0,
-        "generated_tokens": 0,
-        "prompt_tokens": 0,
-        "reused_tokens": 0,
+        **dict.fromkeys(("iterations", "rollouts", *TOKEN_COUNTS), 0),
         "error": None,
     }
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from mcts_cpu.core.options import declared
 from mcts_cpu.errors import InputError
 from mcts_cpu.models.catalogue import CATALOGUE
 from mcts_cpu.policy.options import SAMPLING
@@ -14,21 +15,19 @@ from mcts_cpu.problems import Problem
 from mcts_cpu.runs.plan import Plan
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
+from mcts_cpu.settings import RUN_OPTIONS
 
-# These change how fast the same search runs, and its logits only by rounding.
-_FREE_OPTIONS = frozenset({"threads", "parallel", "cache_tokens", "gpu_layers"})
+_OPTIONS = declared(*RUN_OPTIONS)
+_FREE_OPTIONS = {each.name for each, declaration in _OPTIONS if declaration.is_free}
 # What a folder that does not state an option was run with.
-_UNSTATED_OPTIONS = {"sampled_rollouts": False, "thinking": "off"}
+_UNSTATED_OPTIONS = {each.name: each.default for each, _ in _OPTIONS if each.default is not None}
 
 
 def fingerprint(options: Json) -> str:
-    """Is equal for two commands that ask for the same results."""
-    # Spelt as in the folders of format version 1.
-    binding = {name: value for name, value in options.items() if name not in _FREE_OPTIONS}
-    binding |= {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")}
-    if binding["thinking"] == "off":
-        del binding["thinking"]
-    return digest(binding)
+    """Is equal for two commands that ask for the same results, in any release."""
+    unused = {f.name for f, d in _OPTIONS if d.is_new and options[f.name] == f.default}
+    binding = {name: value for name, value in options.items() if name not in _FREE_OPTIONS | unused}
+    return digest(binding | {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")})
 
 
 def digest(value: Json) -> str:

@@ -7,20 +7,19 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from mcts_cpu.core.options import declared
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import naming_failures, require_writable
 from mcts_cpu.problems.cells import csv_safe
 from mcts_cpu.runs.records import Json
+from mcts_cpu.settings import RUN_OPTIONS
 
 _FIRST_COLUMNS = ["model", "iterations", "c", "accuracy", "time_sec"]
-_COLUMNS = [
-    *_FIRST_COLUMNS,
-    *"""data n reward kind simulated strategy repair early_stop graded failed
-    first_rollout_accuracy found_accuracy counting_accuracy forced_share generated_tokens
-    prompt_tokens reused_tokens max_children widening sampled_rollouts max_depth temperature
-    top_k top_p seed max_tokens max_rollout_tokens prompt_style thinking split subject level offset
-    shuffle quant threads parallel layers_on date run_id""".split(),  # noqa: SIM905
-]
+_FIGURES = """data n reward kind simulated graded failed first_rollout_accuracy found_accuracy
+    counting_accuracy forced_share generated_tokens prompt_tokens reused_tokens layers_on date
+    run_id""".split()  # noqa: SIM905
+_OPTIONS = [option.name for option, _ in declared(*RUN_OPTIONS)]
+_COLUMNS = list(dict.fromkeys([*_FIRST_COLUMNS, *_FIGURES, *_OPTIONS]))
 
 
 class RunLog:

@@ -1,24 +1,24 @@
-"""Where a run's problems are searched: in this process, or on a cluster."""
+"""What searches a run's problems, and the searcher that does so in this process."""
 
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from mcts_cpu.core.driver import drive
-from mcts_cpu.errors import InputError
+from mcts_cpu.core.driver import Task, drive
+from mcts_cpu.core.requests import BudgetSpent
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome, search_problem
-from mcts_cpu.solving.attempt import Attempt
-from mcts_cpu.solving.settings import Settings
-from mcts_cpu.solving.workbench import Workbench, find_model, thought_room
+from mcts_cpu.search.solution import Solution
+from mcts_cpu.settings import Settings
+from mcts_cpu.solver import Solver
 
 Job = tuple[int, Problem]
 """A problem, after its position in the run."""
 
-OnIteration = Callable[[Problem, Attempt], None]
+OnIteration = Callable[[Problem, Solution], None]
 
 
 @dataclass(frozen=True)
@@ -48,22 +48,9 @@ class Searcher(Protocol):
     def close(self) -> None: ...
 
 
-def open_searcher(scheduler: str | None, notify: Callable[[str], None]) -> "closing[Searcher]":
-    if scheduler is None:
-        return closing(LocalSearcher())
-    try:
-        from mcts_cpu.runs.cluster import ClusterSearcher
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"--scheduler needs the cluster extra ({error}): pip install '.[cluster]' "
-            "in the project's folder"
-        ) from error
-    return closing(ClusterSearcher(scheduler, notify))
-
-
 def model_key(settings: Settings) -> str:
     """Is equal for settings that one loaded model can serve."""
-    return repr((settings.model, settings.quant, settings.engine, thought_room(settings)))
+    return repr((settings.model, settings.quant, settings.engine, settings.policy.thought_room))
 
 
 class LocalSearcher:
@@ -71,20 +58,21 @@ class LocalSearcher:
 
     def __init__(self) -> None:
         self.decode_seconds = 0.0
-        self._bench: Workbench | None = None
+        self._solver: Solver | None = None
         self._key = ""
 
     def load(self, settings: Settings) -> Loaded:
-        if self._bench and self._key == model_key(settings):
-            self._bench = self._bench.with_settings(settings)
-        else:
+        if self._key != model_key(settings):
             self.close()
-            self._bench, self._key = Workbench(settings, find_model(settings)), model_key(settings)
-        bench, model = self._bench, self._bench.model_file
-        if model is None or bench.engine is None:
-            return Loaded(bench.settings)
-        named = replace(bench.settings, model=model.name)
-        return Loaded(named, model.sha256, bench.engine.placement, "; ".join(bench.warnings))
+        self._solver = solver = Solver.of(settings, self._solver)
+        self._key = model_key(settings)
+        if solver.model is None or solver.engine is None:
+            return Loaded(solver.settings)
+        named, warning = (
+            replace(solver.settings, model=solver.model.name),
+            "; ".join(solver.warnings),
+        )
+        return Loaded(named, solver.model.sha256, solver.engine.placement, warning)
 
     def outcomes(
         self,
@@ -95,27 +83,27 @@ class LocalSearcher:
         most_at_once: int | None = None,
     ) -> Iterator[Outcome]:
         """A job is taken only when the batch has room for it."""
-        assert self._bench is not None
-        bench, engine = self._bench, self._bench.engine
+        assert self._solver is not None
+        solver, engine = self._solver, self._solver.engine
+        begun: list[Problem] = []
 
-        def after_iteration(problem: Problem, attempt: Attempt) -> None:
-            on_iteration(problem, attempt)
+        def begin(job: Job) -> Task[Outcome]:
+            begun.append(job[1])
+            return search_problem(solver, *job)
+
+        def on_progress(index: int, so_far: Solution) -> None:
+            on_iteration(begun[index], so_far)
             if time.monotonic() > deadline:
-                raise _TimeIsUp
+                raise BudgetSpent
 
-        tasks = (search_problem(bench, *job, after_iteration) for job in jobs)
-        parallel = min(bench.parallel, most_at_once or bench.parallel)
+        parallel = min(solver.parallel, most_at_once or solver.parallel)
         offset = self.decode_seconds - (engine.decode_seconds if engine else 0.0)
-        with suppress(_TimeIsUp):
-            for _, outcome in drive(tasks, engine, parallel):
+        with suppress(BudgetSpent):
+            for _, outcome in drive(map(begin, jobs), engine, parallel, on_progress):
                 self.decode_seconds = offset + (engine.decode_seconds if engine else 0.0)
                 yield outcome
 
     def close(self) -> None:
-        if self._bench:
-            self._bench.close()
-        self._bench = None
-
-
-class _TimeIsUp(BaseException):
-    """Not an Exception, so that the driver lets it through at once, as it does Ctrl-C."""
+        if self._solver:
+            self._solver.close()
+        self._solver = None

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Container, Sequence
 
-from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.records import TOKEN_COUNTS, Json
 from mcts_cpu.runs.statistics import wilson_interval
 
 
@@ -46,10 +46,7 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
         "found_accuracy": _share(graded, "found"),
         "counting_accuracy": _share(graded, "counting_correct") if is_guided else None,
         "forced_share": forced_share,
-        **{
-            count: sum(record[count] for record in records)
-            for count in ("generated_tokens", "prompt_tokens", "reused_tokens")
-        },
+        **{count: sum(record[count] for record in records) for count in TOKEN_COUNTS},
         "seconds": clock.get("run_seconds", 0.0),
         "decode_seconds": clock.get("run_decode_seconds", 0.0),
         "layers_on": header["layers_on"],

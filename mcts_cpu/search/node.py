@@ -1,13 +1,21 @@
-"""One node of the search tree."""
+"""One node of the search tree, and the way down to the next."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from mcts_cpu.core.state import State, Step
 from mcts_cpu.search.options import SearchOptions
 
 _MAX_DUPLICATES = 8
 """A node that yields this many known steps in a row has nothing new to offer."""
+
+IsClosed = Callable[["MCTSNode"], bool]
+"""Tells which nodes selection passes over."""
+
+
+def _is_closed(node: "MCTSNode") -> bool:
+    return node.is_closed()
 
 
 class MCTSNode:
@@ -37,7 +45,7 @@ class MCTSNode:
         self.duplicates = 0
         """How many of the latest samples, in a row, were known steps."""
         self.open_visits = 0
-        """Iterations in flight through this node. Each counts as a loss until it ends."""
+        """Iterations in flight through this node."""
         self.open_steps = 0
         """Steps being written from this node."""
         self.is_exhausted = False
@@ -47,6 +55,22 @@ class MCTSNode:
     def q(self) -> float:
         """The mean reward."""
         return self.total_reward / self.visits if self.visits else 0.0
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """What this node adds to its parent: one step, as a rule."""
+        return self.state.steps[len(self.parent.state.steps) :] if self.parent else ()
+
+    @contextmanager
+    def virtual_loss(self) -> Iterator[None]:
+        """Count a visit without a reward here and above, so that other iterations go elsewhere."""
+        for each in self.lineage():
+            each.open_visits += 1
+        try:
+            yield
+        finally:
+            for each in self.lineage():
+                each.open_visits -= 1
 
     def update(self, reward: float) -> None:
         self.visits += 1
@@ -60,19 +84,19 @@ class MCTSNode:
             and self.duplicates < _MAX_DUPLICATES
         )
 
-    def is_fully_expanded(self) -> bool:
+    def is_fully_expanded(self, is_closed: IsClosed = _is_closed) -> bool:
         """Whether the search goes on to a child instead of adding one."""
         if not self.has_room():
             return True
         width = len(self.children) + self.open_steps
         is_wide_enough = self.options.widening and width**2 > self.visits + self.open_visits
-        return is_wide_enough and not all(child.is_closed() for child in self.children)
+        return is_wide_enough and not all(map(is_closed, self.children))
 
     def is_closed(self) -> bool:
         """Whether a visit would be wasted: all has been tried here, and nothing was rewarded."""
         return self.is_exhausted and self.total_reward <= 0
 
-    def best_child(self, c: float = 1.4) -> "MCTSNode":
+    def best_child(self, c: float = 1.4, is_closed: IsClosed = _is_closed) -> "MCTSNode":
         """The child with the highest Q + c·sqrt(ln N / n), leaving aside closed ones."""
         log_visits = math.log(max(1, self.visits + self.open_visits))
 
@@ -80,13 +104,19 @@ class MCTSNode:
             n = child.visits + child.open_visits
             return child.total_reward / n + c * math.sqrt(log_visits / n) if n else math.inf
 
-        return max(self.children, key=lambda child: (not child.is_closed(), ucb1(child)))
+        return max(self.children, key=lambda child: (not is_closed(child), ucb1(child)))
 
-    def child_for(self, step: Step) -> "MCTSNode":
-        """The child that this step leads to, which is added unless it is there already."""
-        child = next((child for child in self.children if child.action == step.text), None)
+    def can_take(self, *steps: Step) -> bool:
+        """Whether the steps lead to a child that is there, or for which there is a place."""
+        known = (child.action == _text(steps) for child in self.children)
+        return len(self.children) < self.options.max_children or any(known)
+
+    def child_for(self, *steps: Step) -> "MCTSNode":
+        """The child that the steps lead to, which is added unless it is there already."""
+        action, is_final = _text(steps), steps[-1].is_final
+        child = next((child for child in self.children if child.action == action), None)
         if child is None:
-            child = type(self)(self.state.then(step), self, step.text, is_terminal=step.is_final)
+            child = type(self)(self.state.then(*steps), self, action, is_terminal=is_final)
             self.children.append(child)
         child.multiplicity += 1
         return child
@@ -118,3 +148,16 @@ class MCTSNode:
 
     def __repr__(self) -> str:
         return f"MCTSNode(action={self.action!r}, visits={self.visits}, q={self.q:.2f})"
+
+
+def select(root: MCTSNode, c: float = 1.4, is_closed: IsClosed | None = None) -> MCTSNode:
+    """Follow UCB1 down to a node that can take another child, or that ends a solution."""
+    # A subclass's own methods need not know `is_closed`.
+    node, rule = root, () if is_closed is None else (is_closed,)
+    while node.is_fully_expanded(*rule) and node.children:
+        node = node.best_child(c, *rule)
+    return node
+
+
+def _text(steps: tuple[Step, ...]) -> str:
+    return "".join(step.text for step in steps)

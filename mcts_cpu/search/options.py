@@ -1,23 +1,19 @@
-"""How a tree grows."""
+"""How a tree grows, and for how long."""
 
 from dataclasses import dataclass
 
-from mcts_cpu.limits import require_number
+from mcts_cpu.core.options import Options, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchOptions:
-    c: float = 1.4
-    """UCB1's weight on exploration."""
-    max_children: int = 5
-    widening: bool = True
-    """Hold a node to about the square root of its visits in children, so that late steps are
-    retried before every early one has been."""
-    sampled_rollouts: bool = False
-    """Sample all the steps of a rollout, not only its first. A vote always does."""
-    early_stop: bool = True
-    """End once the answer is verified or, under a vote, statistically safe."""
-
-    def __post_init__(self) -> None:
-        require_number("c", self.c, at_least=0)
-        require_number("max-children", self.max_children, whole=True, at_least=1)
+class SearchOptions(Options):
+    iterations: int = option(16, "Most iterations a problem.", at_least=1)
+    max_tokens: int | None = option(None, "Most tokens generated for one problem.", at_least=1)
+    c: float = option(1.4, "UCB1's weight on exploration.", at_least=0)
+    max_children: int = option(5, "Most steps tried from one node.", at_least=1)
+    # So that late steps are retried before every early one has been.
+    widening: bool = option(True, "Let a node's children grow with the root of its visits.")
+    sampled_rollouts: bool = option(False, "Sample all of a rollout's steps, not only its first.")
+    early_stop: bool = option(
+        True, "End a problem once its answer is verified or safe.", shown="on for mcts"
+    )

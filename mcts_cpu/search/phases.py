@@ -1,49 +1,54 @@
 """The four phases of Monte Carlo tree search, and one cycle of them.
 
-The phases that need the model are tasks: generators that yield its requests.
+The phases that need the model are tasks: generators that yield its requests. Compose them with
+`yield from`, and run the result with `Solver.complete`.
 """
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
-
-from mcts_cpu.core.driver import Task
-from mcts_cpu.core.state import Policy, State
+from mcts_cpu.core.driver import Task, result_of
+from mcts_cpu.core.state import Policy
+from mcts_cpu.errors import InputError
 from mcts_cpu.search.node import MCTSNode
-
-Reward = Callable[[State], float | Task[float]]
-"""Scores a finished solution from 0 to 1."""
-
-
-@dataclass(frozen=True)
-class Rollout:
-    start: MCTSNode
-    """The node that was selected."""
-    leaf: MCTSNode
-    reward: float
+from mcts_cpu.search.node import select as select
+from mcts_cpu.search.strategy import Reward, Rollout, Strategy, Uct
 
 
-def select(root: MCTSNode, c: float = 1.4) -> MCTSNode:
-    """Follow UCB1 down to a node that can take another child, or that ends a solution."""
-    node = root
-    while node.is_fully_expanded() and node.children:
-        node = node.best_child(c)
-    return node
+def iterate(root: MCTSNode, policy: Policy, strategy: Strategy) -> Task[Rollout | None]:
+    """Select, expand, roll out and backpropagate. Returns None if there is nothing to try."""
+    while move := strategy.select(root):
+        with move.start.virtual_loss():
+            child = (yield from expand(move.start, policy)) if move.expands else move.start
+            if child is None:
+                continue
+            leaf = yield from rollout(child, policy, sampled=move.sampled, within=root)
+            reward = float((yield from result_of(strategy.score(leaf.state))))
+        if not 0 <= reward <= 1:
+            raise InputError(f"a reward must be from 0 to 1, not {reward}")
+        backpropagate(leaf, reward)
+        strategy.observe(finished := Rollout(move.start, leaf, reward))
+        return finished
+    return None
 
 
 def expand(node: MCTSNode, policy: Policy) -> Task[MCTSNode | None]:
-    """Sample until a step is new, and return its node. None if this node has no new step."""
+    """Sample steps from `node` until one is new. Returns that child, or None if none is."""
     while node.has_room():
-        child = yield from _take_step(node, policy, sampled=True)
+        child = yield from _take_step(node, policy, sampled=True, within=node)
         if child.multiplicity == 1:
             return child
     _mark_exhausted(node)
     return None
 
 
-def rollout(node: MCTSNode, policy: Policy, *, sampled: bool = False) -> Task[MCTSNode]:
-    """Continue, greedily unless told otherwise, to an answer. The steps stay in the tree."""
+def rollout(
+    node: MCTSNode, policy: Policy, *, sampled: bool = False, within: MCTSNode | None = None
+) -> Task[MCTSNode]:
+    """Take steps from `node` to an answer, greedily unless `sampled`. Returns the last node.
+
+    The steps stay in the tree, below `within` (by default `node`).
+    """
+    within = within or node
     while not node.is_terminal:
-        node = yield from _take_step(node, policy, sampled=sampled)
+        node = yield from _take_step(node, policy, sampled=sampled, within=within)
     return node
 
 
@@ -62,58 +67,33 @@ def uct_search(
     sampled: bool = False,
     starts_greedy: bool = True,
 ) -> Task[Rollout | None]:
-    """One cycle of the four phases. Returns None when it finds nothing to try.
+    """One cycle of the four phases under a reward. Returns its `start`, `leaf` and `reward`.
 
     A tree's first cycle is the greedy solution, unless `starts_greedy` is off. With `sampled`,
     a rollout is a plain sample from the selected node, whether or not its first step is new.
     """
-    while not root.is_closed():
-        start = select(root, root.options.c)
-        if start.is_fully_expanded() and not start.is_terminal:
-            break  # Iterations in flight are writing all the children that it may have.
-        is_greedy_root = starts_greedy and not (root.visits or root.open_visits)
-        _add_virtual_loss(start, 1)
-        try:
-            if is_greedy_root or sampled or start.is_terminal:
-                child = start
-            elif (expanded := (yield from expand(start, policy))) is None:
-                continue
-            else:
-                child = expanded
-            is_varied = (sampled or root.options.sampled_rollouts) and not is_greedy_root
-            leaf = yield from rollout(child, policy, sampled=is_varied)
-            value = yield from _score(leaf.state, reward)
-        finally:
-            _add_virtual_loss(start, -1)
-        backpropagate(leaf, value)
-        return Rollout(start, leaf, value)
-    return None
+    return iterate(root, policy, Uct(reward, sampled=sampled, starts_greedy=starts_greedy))
 
 
-def _score(state: State, reward: Reward) -> Task[float]:
-    value = reward(state)
-    score = float((yield from value) if isinstance(value, Generator) else value)
-    if not 0 <= score <= 1:
-        raise ValueError(f"a reward must be from 0 to 1, not {score}")
-    return score
-
-
-def _take_step(node: MCTSNode, policy: Policy, *, sampled: bool) -> Task[MCTSNode]:
+def _take_step(
+    node: MCTSNode, policy: Policy, *, sampled: bool, within: MCTSNode
+) -> Task[MCTSNode]:
     draw = node.draws if sampled else None
     node.draws += sampled
     node.open_steps += 1
     try:
-        step = yield from policy.next_step(node.state, draw)
+        step = yield from result_of(policy.next_step(node.state, draw))
     finally:
         node.open_steps -= 1
-    child = node.child_for(step)
+    # Turning a sample away would bias a vote. So a step that a full node cannot take hangs from
+    # the nearest ancestor that can, as one child with the steps that lead to it.
+    parent, steps = node, [step]
+    while parent is not within and parent.parent and not parent.can_take(*steps):
+        parent.multiplicity = max(1, parent.multiplicity - 1)
+        parent, steps = parent.parent, [*parent.steps, *steps]
+    child = parent.child_for(*steps)
     node.duplicates = node.duplicates + 1 if child.multiplicity > 1 else 0
     return child
-
-
-def _add_virtual_loss(node: MCTSNode, count: int) -> None:
-    for each in node.lineage():
-        each.open_visits += count
 
 
 def _mark_exhausted(node: MCTSNode) -> None:

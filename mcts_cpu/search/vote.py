@@ -1,31 +1,38 @@
 """Search without a reference answer: rollouts vote, and the tree decides where to sample next."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from operator import attrgetter
 
-from mcts_cpu.core.driver import Task
-from mcts_cpu.core.state import Policy, State
-from mcts_cpu.search.loop import Search
-from mcts_cpu.search.node import MCTSNode
-from mcts_cpu.search.options import SearchOptions
-from mcts_cpu.search.phases import Rollout, uct_search
+from mcts_cpu.core.state import State
+from mcts_cpu.scoring import AnswerPool
+from mcts_cpu.search.node import MCTSNode, select
+from mcts_cpu.search.strategy import Move, Rollout, Strategy
 
-SAFE_CHANCE = 0.95
-
+_SAFE_CHANCE = 0.95
 _FIRST_DRAWS = 4
 """The tree branches only after this many independent rollouts, which settle an easy problem."""
 
+_is_exhausted = attrgetter("is_exhausted")
+"""Under a vote a revisit tells nothing, so a rewarded subtree closes like any other."""
 
-@dataclass(frozen=True, kw_only=True)
-class VoteDesign:
-    root_share: float
-    """The share of rollouts that start afresh from the root. Only they are independent."""
-    starts_greedy: bool
-    weigh: Callable[[State], float]
-    """How much a solution's vote counts."""
-    safe_chance: float = SAFE_CHANCE
+
+class Tally:
+    """Counts the answers of the rollouts that began at the root, and so share nothing."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str | None] = Counter()
+        self._pool = AnswerPool()
+
+    def pooled(self, state: State) -> str | None:
+        """The first answer seen that is equivalent to the state's."""
+        return None if state.answer is None else self._pool.representative(state.answer)
+
+    def add(self, rollout: Rollout) -> None:
+        answer = self.pooled(rollout.leaf.state)
+        if rollout.start.parent is None:
+            self.counts[answer] += 1
 
 
 def lead_chance(leader: int, runner_up: int) -> float:
@@ -34,33 +41,13 @@ def lead_chance(leader: int, runner_up: int) -> float:
     return sum(math.comb(tosses, heads) for heads in range(leader + 1)) / 2**tosses
 
 
-def is_safe(tally: Mapping[str | None, int], leader: str | None, chance: float) -> bool:
-    rivals = (count for answer, count in tally.items() if answer not in (leader, None))
-    return (
-        leader is not None and lead_chance(tally.get(leader, 0), max(rivals, default=0)) >= chance
-    )
+def is_safe(counts: Mapping[str | None, int], leader: str | None) -> bool:
+    rivals = (count for answer, count in counts.items() if answer not in (leader, None))
+    chance = lead_chance(counts.get(leader, 0), max(rivals, default=0))
+    return leader is not None and chance >= _SAFE_CHANCE
 
 
-class _VoteNode(MCTSNode):
-    """Under a vote a repeated step is a sample like any other, and a revisit tells nothing."""
-
-    root_share = 1.0
-
-    def has_room(self) -> bool:
-        return self.parent is None or super().has_room()
-
-    def is_closed(self) -> bool:
-        return self.is_exhausted
-
-    def is_fully_expanded(self) -> bool:
-        if self.parent is not None:
-            return super().is_fully_expanded()
-        rollouts = self.visits + self.open_visits
-        is_due = rollouts < _FIRST_DRAWS or self.draws <= self.root_share * rollouts
-        return not is_due and not all(child.is_closed() for child in self.children)
-
-
-class VoteSearch(Search):
+class Vote(Strategy):
     """A node's vote is the mean of its children's, weighted by how often each was sampled.
 
     Visits play no part in it. UCB1 returns to what already agrees, so counting visits would let
@@ -68,52 +55,59 @@ class VoteSearch(Search):
     """
 
     def __init__(
-        self, state: State, policy: Policy, options: SearchOptions, design: VoteDesign
+        self,
+        *,
+        root_share: float = 1.0,
+        starts_greedy: bool = True,
+        weigh: Callable[[State], float] = lambda _state: 1.0,
     ) -> None:
-        root = _VoteNode(state, options=options)
-        root.root_share = design.root_share
-        super().__init__(root, policy, self._agreement)
-        self._design = design
+        """`root_share` of the rollouts start afresh. `weigh` says what a solution's vote counts."""
+        self._root_share = root_share
+        self._starts_greedy = starts_greedy
+        self._weigh = weigh
+        self._tally = Tally()
         self._votes: dict[MCTSNode, dict[str, float]] = {}
-        self._spokesman: dict[str, MCTSNode] = {}
+        self._totals: dict[str, float] = {}
+        """The root's vote."""
+        self._best_for: dict[str, MCTSNode] = {}
         """The weightiest solution for each answer."""
 
-    def best(self) -> MCTSNode:
-        leader = self._leader()
-        return super().best() if leader is None else self._spokesman[leader]
+    def select(self, root: MCTSNode) -> Move | None:
+        rollouts, c = root.visits + root.open_visits, root.options.c
+        is_due = rollouts < _FIRST_DRAWS or root.draws <= self._root_share * rollouts
+        if is_due or all(map(_is_exhausted, root.children)):
+            return Move(root, sampled=bool(rollouts) or not self._starts_greedy)
+        start = select(root.best_child(c, _is_exhausted), c, _is_exhausted)
+        is_being_filled = start.is_fully_expanded(_is_exhausted) and not start.is_terminal
+        return None if is_being_filled else Move(start, sampled=True)
 
-    def is_settled(self) -> bool:
-        return is_safe(self.tally(), self._leader(), self._design.safe_chance)
-
-    def _leader(self) -> str | None:
-        votes = self._votes.get(self.root, {})
-        # Rounding lets a tie go to the answer that was found first.
-        return max(self._spokesman, key=lambda answer: round(votes[answer], 12), default=None)
-
-    def _cycle(self) -> Task[Rollout | None]:
-        greedy = self._design.starts_greedy
-        return uct_search(self.root, self._policy, self._reward, sampled=True, starts_greedy=greedy)
-
-    def _revisit_best(self, iterations: int) -> None:
-        """A revisit would be a second vote."""
-
-    def _agreement(self, state: State) -> float:
-        """The reward: the share of the vote so far that this solution's answer holds."""
-        votes, answer = self._votes.get(self.root), self.pooled_answer(state)
-        if answer is None:
+    def score(self, state: State) -> float:
+        """The share of the vote so far that this solution's answer holds."""
+        if (answer := self._tally.pooled(state)) is None:
             return 0.0
-        return votes.get(answer, 0.0) / sum(votes.values()) if votes else 1.0
+        return self._totals.get(answer, 0.0) / sum(self._totals.values()) if self._totals else 1.0
 
-    def _record(self, rollout: Rollout) -> None:
-        leaf, answer = rollout.leaf, self.pooled_answer(rollout.leaf.state)
+    def observe(self, rollout: Rollout) -> None:
+        self._tally.add(rollout)
+        leaf, answer = rollout.leaf, self._tally.pooled(rollout.leaf.state)
         self._votes[leaf] = {}
         if answer is not None:
-            self._votes[leaf][answer] = weight = self._design.weigh(leaf.state)
-            if weight > self._votes[self._spokesman.setdefault(answer, leaf)][answer]:
-                self._spokesman[answer] = leaf
+            self._votes[leaf][answer] = weight = self._weigh(leaf.state)
+            if weight > self._votes[self._best_for.setdefault(answer, leaf)][answer]:
+                self._best_for[answer] = leaf
         for node in list(leaf.lineage())[1:]:
-            self._votes[node] = self._mean_vote(node.children)
-        super()._record(rollout)
+            self._totals = self._votes[node] = self._mean_vote(node.children)
+
+    def best(self, root: MCTSNode) -> MCTSNode:
+        leader = self._leader()
+        return root.most_visited_leaf() if leader is None else self._best_for[leader]
+
+    def is_over(self, root: MCTSNode) -> bool:
+        return root.options.early_stop and is_safe(self._tally.counts, self._leader())
+
+    def _leader(self) -> str | None:
+        # Rounding lets a tie go to the answer that was found first.
+        return max(self._best_for, key=lambda each: round(self._totals[each], 12), default=None)
 
     def _mean_vote(self, children: Iterable[MCTSNode]) -> dict[str, float]:
         voters = [child for child in children if child in self._votes]

@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 from unittest.mock import patch
 
 from mcts_cpu.core.driver import Task, complete, drive
-from mcts_cpu.core.state import Policy
 from mcts_cpu.engine.context import Context
-from mcts_cpu.solving.workbench import Workbench
+from mcts_cpu.solver import Solver
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
 from .scripted import ScriptedPolicy
@@ -26,39 +25,31 @@ class Recording:
     timed: list[Call]
 
 
-class _Workbench(Workbench):
-    def __init__(self, workload: Workload) -> None:
-        super().__init__(workload.settings, workload.model)
-        self._script = workload.script
-
-    def policy(self, *, repair: bool, reference: str | None = None) -> Policy:
-        if self._script:
-            return ScriptedPolicy(self._script, self.settings.policy, self.engine)
-        return super().policy(repair=repair, reference=reference)
-
-
 def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Measurement:
     memory = PeakMemory()
     start_scorer()
     ends: list[float] = []
 
     def warm_up() -> Task[None]:
-        yield warm_up_request(bench.policy(repair=False))
+        yield warm_up_request(scripted or solver.policy)
 
     def search(question: Question) -> Task[Tally]:
-        attempt = bench.attempt(*question)
-        attempt.on_iteration = lambda _attempt: ends.append(time.perf_counter() - started)
-        yield from attempt.run()
-        rollouts = sum(not each.rollout.start.is_terminal for each in attempt.search.history)
-        return Tally.of(rollouts, attempt.meter)
+        search = solver.search(*question, policy=scripted)
+        return Tally.of((yield from search.run()).rollouts, search.meter)
 
-    with closing(_Workbench(workload)) as bench:
-        engine = bench.engine
+    def on_iteration(*_progress: object) -> None:
+        ends.append(time.perf_counter() - started)
+
+    with Solver.of(workload.settings) as solver:
+        engine, script = solver.engine, workload.script
+        scripted = ScriptedPolicy(script, solver.settings.policy, engine) if script else None
         assert engine is not None
         complete(warm_up(), engine)
         on_start()
         decoded_before, started = engine.decode_seconds, time.perf_counter()
-        tallies = dict(drive(map(search, workload.questions), engine, bench.parallel))
+        tallies = dict(
+            drive(map(search, workload.questions), engine, solver.parallel, on_iteration)
+        )
         return Measurement(
             seconds=time.perf_counter() - started,
             decode_seconds=engine.decode_seconds - decoded_before,

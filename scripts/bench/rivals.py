@@ -11,7 +11,7 @@ from zlib import crc32
 import llama_cpp
 
 from mcts_cpu.arithmetic import find_slip
-from mcts_cpu.core.driver import Task
+from mcts_cpu.core.driver import Task, result_of
 from mcts_cpu.core.requests import Continuation, Generate
 from mcts_cpu.core.state import Policy
 from mcts_cpu.engine.engine import Engine
@@ -59,8 +59,8 @@ class Writer:
         self._path: list[int] = []
         self._temperature = 0.0
 
-    def complete(self, task: Task[T]) -> T:
-        reply = None
+    def complete(self, work: T | Task[T]) -> T:
+        task, reply = result_of(work), None
         try:
             while True:
                 reply = self.write(task.send(reply))

@@ -19,7 +19,7 @@ import llama_cpp
 
 from mcts_cpu.core.requests import Generate
 from mcts_cpu.engine.log import capture_log
-from mcts_cpu.solving.rewards import matches
+from mcts_cpu.rewards import matches
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
 from .rivals import Speller, Stream, Writer, note_prompt, seed_of
@@ -48,7 +48,7 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
     def draw_solutions(question: Question) -> Tally:
         writer, start = idle.get(), policy.start(question.text)
         try:
-            for draw in range(workload.settings.iterations):
+            for draw in range(workload.settings.search.iterations):
                 state = start
                 while not (state.steps and state.steps[-1].is_final):
                     state = state.then(writer.complete(policy.next_step(state, draw)))
@@ -56,7 +56,7 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
                 matches(state.answer, question.answer)
         finally:
             idle.put(writer)
-        return Tally.of(workload.settings.iterations, start.prompt.meter)
+        return Tally.of(workload.settings.search.iterations, start.prompt.meter)
 
     def warm_up(slot: int) -> None:
         writer = Writer(partial(_call, port, slot, banned), speller.vocabulary)

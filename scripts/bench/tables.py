@@ -84,7 +84,7 @@ def _contest(contest: Contest) -> Iterator[str]:
     settings, script = workload.settings, workload.script
     yield f"### {workload.model.path.stem}, {workload.source} problems"
     text = (
-        f"Problems: {len(workload.questions)}. Iterations: {settings.iterations}. "
+        f"Problems: {len(workload.questions)}. Iterations: {settings.search.iterations}. "
         f"Threads: {settings.engine.threads}. Rounds: {len(runs['product'])}."
     )
     if script:

@@ -10,8 +10,8 @@ import llama_cpp
 
 from mcts_cpu.core.requests import Generate
 from mcts_cpu.core.state import Policy, State
-from mcts_cpu.solving.rewards import matches
-from mcts_cpu.solving.settings import Settings
+from mcts_cpu.rewards import matches
+from mcts_cpu.settings import Settings
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
 from .rivals import Speller, Stream, Writer, note_prompt, seed_of
@@ -51,7 +51,7 @@ class _Node:
 
 def _search(question: Question, policy: Policy, writer: Writer, settings: Settings) -> Tally:
     root, rollouts = _Node(policy.start(question.text)), 0
-    for _ in range(settings.iterations):
+    for _ in range(settings.search.iterations):
         path = [root]
         while not _is_finished(path[-1].state):
             node = path[-1]

@@ -1,7 +1,6 @@
 """What the contestants are given to do."""
 
 from collections.abc import Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +9,8 @@ from mcts_cpu.models import ModelFile
 from mcts_cpu.models.catalogue import TEST_MODEL
 from mcts_cpu.models.store import build_once, models_folder, note
 from mcts_cpu.problems import load_problems, select_problems
-from mcts_cpu.solving.settings import Settings
-from mcts_cpu.solving.workbench import Workbench, find_model
+from mcts_cpu.settings import Settings
+from mcts_cpu.solver import Solver
 
 from .scripted import Script
 
@@ -74,10 +73,9 @@ def scripted_workload(
 
 def _resolve(options: Mapping[str, Any]) -> tuple[ModelFile, Settings]:
     settings = Settings.of(**{"reward": "answer", "early_stop": False, **options})
-    model = find_model(settings)
-    assert model is not None, "the stub has no speed to measure"
-    with closing(Workbench(settings, model)) as bench:
-        return model, bench.settings
+    with Solver.of(settings) as solver:
+        assert solver.model is not None, "the stub has no speed to measure"
+        return solver.model, solver.settings
 
 
 def _shape_model() -> str:

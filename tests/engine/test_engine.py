@@ -55,7 +55,7 @@ def test_logits_after_forks_and_evictions_match_a_fresh_evaluation(smol):
     assert meter.generated_tokens > 96, "the pool must have overflowed"
     assert meter.reused_tokens > meter.prompt_tokens
     for path, logprobs in branches:
-        smol.abandon()
+        smol.reset()
         [fresh] = complete(ask(Probe(tokens=path, wanted=[path[-6:]], meter=Meter())), smol)
         assert logprobs == pytest.approx(fresh, abs=0.02)
 

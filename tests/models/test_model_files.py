@@ -175,6 +175,6 @@ def test_a_random_model_gives_finite_logits_of_a_sane_spread(tmp_path):
 
 def test_importing_the_package_loads_no_heavy_library():
     heavy = {"numpy", "gguf", "huggingface_hub", "llama_cpp", "rich"}
-    code = f"import sys, mcts_cpu.models, mcts_cpu.cli.commands.models; print({heavy} & set(sys.modules))"
-    root = ROOT
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=root).strip() == b"set()"
+    code = "import sys, mcts_cpu.cli.commands.models, mcts_cpu.models\n"
+    code += f"print({heavy} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"

@@ -11,9 +11,9 @@ from mcts_cpu import MCTSNode, rollout
 from mcts_cpu.arithmetic import Slip, find_slip
 from mcts_cpu.core.driver import complete
 from mcts_cpu.core.requests import ContextOverflow
+from mcts_cpu.policy.formats import FORMATS, is_looping
 from mcts_cpu.policy.model_policy import ModelPolicy
 from mcts_cpu.policy.options import PolicyOptions
-from mcts_cpu.policy.styles import STYLES, is_looping
 from mcts_cpu.scoring import last_box
 
 
@@ -36,7 +36,7 @@ def split(solution, style):
     steps = [""]
     for character in solution:
         steps[-1] += character
-        if STYLES[style].ends_step(steps[-1]):
+        if FORMATS[style].ends_step(steps[-1]):
             steps.append("")
     return [step for step in steps if step]
 
@@ -89,7 +89,7 @@ def test_a_forced_answer_closes_its_formula(forced):
     assert state.solution.rstrip(".").endswith("The answer is $\\boxed{(1)}$")
 
 
-@pytest.mark.parametrize("style", list(STYLES))
+@pytest.mark.parametrize("style", list(FORMATS))
 @pytest.mark.parametrize("limit", range(13, 25))
 def test_a_box_that_the_token_limit_falls_inside_is_finished(style, limit):
     state = solve("It is \\boxed{\\frac{1}{2}} in all.", style=style, max_rollout_tokens=limit)
@@ -128,11 +128,11 @@ fragments = st.sampled_from(["a", " ", "\n", "\n\n", ":", "$$", "\\[", "\\]", "\
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(fragments).map("".join), st.sampled_from(list(STYLES)))
+@given(st.lists(fragments).map("".join), st.sampled_from(list(FORMATS)))
 def test_steps_lose_no_text_and_end_on_a_line_break(text, style):
     steps = split(text, style)
     assert "".join(steps) == text
-    assert all(step.strip() and step.endswith(STYLES[style].separator) for step in steps[:-1])
+    assert all(step.strip() and step.endswith(FORMATS[style].separator) for step in steps[:-1])
 
 
 def test_a_maths_models_real_solutions_fit_the_chat_style(data_dir):

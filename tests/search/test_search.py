@@ -1,17 +1,20 @@
 """The tree, its four phases and the loop, on the stub and on scripted policies."""
 
 import math
+from collections import Counter
 from random import Random
 
 import pytest
+from scripted_engine import ScriptedEngine
 
 from mcts_cpu import MCTSNode, Solver, backpropagate, run_mcts, select, uct_search
 from mcts_cpu.core.driver import complete, gather
-from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.requests import BudgetSpent, Generate, Meter
 from mcts_cpu.core.state import State, Step
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.options import SearchOptions
-from mcts_cpu.search.vote import VoteDesign, VoteSearch, is_safe, lead_chance
+from mcts_cpu.search.strategy import Uct
+from mcts_cpu.search.vote import Vote, is_safe, lead_chance
 
 
 def add_child(parent, visits=0, total_reward=0.0):
@@ -23,8 +26,6 @@ def add_child(parent, visits=0, total_reward=0.0):
 
 class Coin:
     """Each of `length` steps is one of `letters`; the answer is what `answer_of` makes of them."""
-
-    engine = None
 
     def __init__(self, letters="ab", length=2, answer_of=lambda text: text):
         self.letters, self.length, self.answer_of = letters, length, answer_of
@@ -38,7 +39,6 @@ class Coin:
         is_final = len(state.steps) + 1 == self.length
         answer = self.answer_of(state.solution + letter) if is_final else None
         return Step(text=letter, is_final=is_final, answer=answer)
-        yield
 
 
 def test_ucb1_picks_the_maximum():
@@ -98,11 +98,15 @@ def test_the_first_iteration_is_greedy_and_its_steps_stay_in_the_tree():
     ]
 
 
+def solved(problem, policy, strategy, **options):
+    root = MCTSNode(problem, options=SearchOptions(**options))
+    return complete(Search(root, policy, strategy, is_blind=True).run(), None)
+
+
 def searched(policy, iterations, **options):
     """The rollouts and the root of a search that rewards none."""
-    search = Search(MCTSNode("p", options=SearchOptions(**options)), policy, lambda state: 0)
-    complete(search.run(iterations), None)
-    return [each.rollout for each in search.history], search.root
+    solution = solved("p", policy, Uct(lambda state: 0), iterations=iterations, **options)
+    return [each.rollout for each in solution.history], solution.tree
 
 
 @pytest.mark.parametrize("sampled_rollouts", [False, True])
@@ -153,16 +157,65 @@ def test_a_vote_that_runs_out_of_tokens_counts_no_rollout_twice():
         assert all(leaf.visits <= leaf.multiplicity for leaf in leaves)
 
 
+class SlowCoin(Coin):
+    """Each step waits for a token from an engine, so that rollouts really overlap."""
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.engine = ScriptedEngine()
+
+    def next_step(self, state, draw):
+        yield Generate(tokens=[1], max_tokens=1, meter=Meter())
+        return super().next_step(state, draw)
+
+
+def test_rollouts_in_flight_count_as_losses_and_so_go_different_ways():
+    root = MCTSNode("p", options=SearchOptions(max_children=2, widening=False))
+    branches = [root.child_for(Step(text=letter)) for letter in "ab"]
+    for branch in branches:
+        backpropagate(branch, 1)
+    policy, in_flight = SlowCoin("abcdefgh", 3), []
+
+    def watch():
+        in_flight.extend(node.open_visits for node in (root, *branches))
+        yield from ()
+
+    tasks = [*(uct_search(root, policy, lambda state: 1) for _ in range(2)), watch()]
+    first, second, _ = complete(gather(tasks), policy.engine)
+    assert in_flight == [2, 1, 1]
+    assert [first.start, second.start] == branches
+    assert [node.open_visits for node in (root, *branches)] == [0, 0, 0]
+
+
 @pytest.mark.parametrize("max_children", [1, 2, 5])
-def test_children_are_distinct_and_bounded_also_with_iterations_in_flight(max_children):
-    policy = Coin("abcdefgh", 4)
-    root = MCTSNode("p", options=SearchOptions(max_children=max_children))
-    for _ in range(20):
-        complete(gather(uct_search(root, policy, lambda state: 0) for _ in range(4)), None)
+@pytest.mark.parametrize("votes", [False, True])
+def test_children_are_distinct_and_bounded_also_with_iterations_in_flight(max_children, votes):
+    policy = SlowCoin("abcdefgh", 4)
+    options = SearchOptions(max_children=max_children, iterations=80, early_stop=False)
+    root = MCTSNode("p", options=options)
+    strategy = Vote(root_share=0.5) if votes else Uct(lambda state: 0)
+    complete(Search(root, policy, strategy).run(width=4), policy.engine)
     for node in root.descendants():
-        assert len({child.action for child in node.children}) == len(node.children) <= max_children
+        assert len({child.action for child in node.children}) == len(node.children)
+        assert len(node.children) <= max_children or (votes and node is root)
+        assert all(child.state == node.state + child.action for child in node.children)
         assert node.is_terminal or node.visits == sum(child.visits for child in node.children)
         assert node.open_visits == node.open_steps == 0
+
+
+def test_the_bound_on_children_turns_no_sample_of_a_vote_away():
+    policy = Coin("abcdefgh", 3, answer_of=lambda text: text[-1])
+    solution = solved("p", policy, Vote(), max_children=1, iterations=200, early_stop=False)
+    votes = Counter(each.rollout.leaf.state.answer for each in solution.history)
+    assert (solution.independent_rollouts, len(votes)) == (200, 8)
+    assert votes[solution.answer] == max(votes.values()) < 45
+
+
+def test_a_revisit_is_an_iteration_but_not_a_rollout():
+    strategy = Uct(lambda state: state.answer == "aaaa")
+    solution = solved("p", Coin(length=4), strategy, iterations=30, early_stop=False)
+    leaves = [node for node in solution.tree.descendants() if node.is_terminal]
+    assert solution.rollouts == len(leaves) < solution.iterations == solution.tree.visits
 
 
 def stub_solutions(count, **options):
@@ -199,30 +252,25 @@ def test_a_short_search_is_the_beginning_of_a_long_one(reward):
 def test_votes_do_not_feed_themselves():
     """The greedy branch is 30 % of the samples, and always agrees with itself."""
     policy = Coin("aaabbbbbbb", 4, answer_of=lambda text: "1" if text[0] == "a" else "2")
-    design = VoteDesign(root_share=0.25, starts_greedy=True, weigh=lambda state: 1)
     wins = 0
     for number in range(20):
-        options = SearchOptions(c=0, early_stop=False)
-        search = VoteSearch(State(f"p{number}"), policy, options, design)
-        complete(search.run(80), None)
-        wins += search.best().state.answer == "2"
-        assert search.tally().total() < 80
+        options = {"c": 0, "early_stop": False, "iterations": 80}
+        solution = solved(f"p{number}", policy, Vote(root_share=0.25), **options)
+        wins += solution.answer == "2"
+        assert solution.independent_rollouts < 80
     assert wins >= 18
 
 
 def test_equivalent_answers_vote_together():
     spelling = {"a": "3", "b": "0.5", "c": "\\frac{1}{2}", "d": "1/2"}
-    design = VoteDesign(root_share=1, starts_greedy=True, weigh=lambda state: 1)
     policy = Coin("aabcd", 1, answer_of=spelling.get)
-    search = VoteSearch(State("p"), policy, SearchOptions(early_stop=False), design)
-    complete(search.run(100), None)
-    assert len(search.tally()) == 2
-    assert search.best().state.answer != "3"
+    solution = solved("p", policy, Vote(), early_stop=False, iterations=100)
+    assert [each.answer for each in solution.alternatives] == ["3"]
 
 
 def test_a_lead_is_safe_only_when_it_is_unlikely_to_be_luck():
     assert lead_chance(4, 0) == 31 / 32
     assert lead_chance(5, 5) == 0.5
-    assert is_safe({"1": 4, None: 2}, "1", 0.95)
-    assert not is_safe({"1": 4, "2": 1}, "1", 0.95)
-    assert not is_safe({"1": 9}, "2", 0.95)
+    assert is_safe({"1": 4, None: 2}, "1")
+    assert not is_safe({"1": 4, "2": 1}, "1")
+    assert not is_safe({"1": 9}, "2")

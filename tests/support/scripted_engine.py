@@ -4,6 +4,7 @@ import zlib
 
 import numpy as np
 
+from mcts_cpu.core.driver import Driver
 from mcts_cpu.engine.scheduler import SEQUENCES, Scheduler
 
 END = 256
@@ -90,6 +91,7 @@ class ScriptedEngine(Scheduler):
         self.pool = MirrorPool(logits_of, cells)
         self.vocabulary = ByteVocabulary()
         self.ctx = ctx
+        self.driver = Driver(self)
         super().__init__(self.pool, self.vocabulary, context=ctx, cells=cells, chunk=chunk)
 
     def chat_prompt(self, system, user, thinking=False):

@@ -1,27 +1,19 @@
 """`check`: find the first wrong step of worked solutions."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from mcts_cpu.cli.file_options import file_options, selection_options
-from mcts_cpu.cli.options import engine_options
+from mcts_cpu.cli.options import engine_options, flags
 from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.core.options import take
 from mcts_cpu.errors import InputError
+from mcts_cpu.settings import Reading, Selection
 
-_READING = (
-    "solution_column",
-    "reference_field",
-    "split",
-    "encoding",
-    "sheet",
-    "problem_column",
-    "answer_column",
-    "id_column",
-)
-_SELECTION = ("n", "offset", "subject", "level", "shuffle")
+_READING = ("solution_column", "reference_field", *asdict(Reading()))
 
 
 @click.command("check")
@@ -42,8 +34,7 @@ _SELECTION = ("n", "offset", "subject", "level", "shuffle")
 @click.option("--out", type=click.Path(path_type=Path), help="Save a marked copy: .xlsx or .csv.")
 @click.option("--verbose", is_flag=True, help="Show each stage of a model method.")
 @click.option("--solution-column", metavar="NAME", help="[default: steps or solution]")
-@file_options
-@selection_options
+@flags(Reading, Selection)
 @click.option("--seed", default=0, show_default=True, help="For --shuffle and sampling.")
 @click.option("--temperature", default=0.0, show_default=True, help="0 is greedy.")
 @engine_options
@@ -69,25 +60,15 @@ def command(
     from mcts_cpu.check.marking.marks import handed_in, mark_all
     from mcts_cpu.check.marking.worksheet import read_worksheet, single_work
     from mcts_cpu.cli import check_report as report
-    from mcts_cpu.problems import select_problems
 
     reading = {name: options.pop(name) for name in _READING}
-    n, offset, subjects, levels, shuffle = (options.pop(name) for name in _SELECTION)
     marked_file = None
     if file is None:
         works = [single_work(problem or "", solution or "", answer)]
     else:
         table, works = read_worksheet(file, problem=problem, answer=answer, **reading)
         marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
-    works = select_problems(
-        works,
-        n=n,
-        offset=offset,
-        subjects=subjects,
-        levels=levels,
-        shuffle=shuffle,
-        seed=options["seed"],
-    )
+    works = take(Selection, options).choose(works, options["seed"])
     if problem and any(work.problem != problem.strip() for work in handed_in(works)):
         warn("rows that have a problem of their own are checked against it, not --problem")
 

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from mcts_cpu.cli.main import INTERRUPTED
-from mcts_cpu.cli.run_options import command_again, run_options
+from mcts_cpu.cli.run_options import command_again, open_searcher, run_options
 from mcts_cpu.cli.terminal import say, warn
 
 
@@ -31,7 +31,6 @@ def command(
     from mcts_cpu.runs.run_folder import RunFolder
     from mcts_cpu.runs.run_log import RunLog
     from mcts_cpu.runs.runner import Run
-    from mcts_cpu.runs.searcher import open_searcher
 
     again = partial(command_again, "mcts_cpu.run")
     plan = Plan.of(options)
@@ -47,7 +46,7 @@ def command(
     folder = RunFolder(out) if out else RunFolder.new()
     with folder.writing():
         require_same_plan(folder, plan)
-        with open_searcher(scheduler, partial(say, err=True)) as searcher:
+        with open_searcher(scheduler) as searcher:
             say(f"If this run stops, it resumes with: {again(folder.path)}", err=True)
             run = Run(plan, searcher, folder)
             if run.model_warning:

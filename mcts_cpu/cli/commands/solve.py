@@ -2,32 +2,30 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from mcts_cpu.cli.options import engine_options, search_options
+from mcts_cpu.cli.options import flags
 from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
 from mcts_cpu.errors import InputError
 from mcts_cpu.limits import require_choice, require_number, require_problem
+from mcts_cpu.settings import SOLVER_OPTIONS, Settings
 
 if TYPE_CHECKING:
-    from mcts_cpu.solving.attempt import Attempt
-    from mcts_cpu.solving.solution import Solution
+    from mcts_cpu.search.loop import Search
+    from mcts_cpu.search.solution import Solution
 
 _RUNNERS_UP = 4
 
 
 @click.command("solve")
 @click.argument("problem", required=False)
-@engine_options
-@click.option("--reward", default="vote", show_default=True, help="vote or askbd.")
-@click.option("--iterations", default=16, show_default=True, help="Most rollouts.")
-@search_options
+@flags(*SOLVER_OPTIONS)
 @click.option("--time-limit", type=float, help="Give the best answer so far after these seconds.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @click.option("--show-tree", is_flag=True, help="Print the tree, with visits and Q.")
@@ -50,27 +48,25 @@ def command(
     """
     from mcts_cpu.files import OutputFile
     from mcts_cpu.runs.records import describe_tree
-    from mcts_cpu.solving.settings import Settings
-    from mcts_cpu.solving.workbench import Workbench, find_model
+    from mcts_cpu.solver import Solver
 
     require_choice("reward", options["reward"], ("vote", "askbd"))
     require_number("time-limit", time_limit, above=0)
     settings = Settings.of(**options)
     page = OutputFile(html, ".html") if html else None
     problem = require_problem(_read_problem() if problem in (None, "-") else problem or "")
-    model = find_model(settings)
-    with closing(Workbench(settings, model)) as bench:
-        for warning in bench.warnings:
+    with Solver.of(settings) as solver:
+        for warning in solver.warnings:
             warn(warning)
-        attempt = bench.attempt(problem)
+        search = solver.search(problem)
         try:
-            with _showing_progress(attempt):
-                solution = bench.finish(attempt, time_limit=time_limit)
+            with _showing_progress(search) as on_progress:
+                solution = solver.finish(search, time_limit, on_progress)
         except KeyboardInterrupt:
             say("Stopped before any solution was finished.", err=True)
             raise
     if show_tree:
-        say("\n".join([*tree_lines(describe_tree(attempt, None)), ""]), err=as_json)
+        say("\n".join([*tree_lines(describe_tree(solution, None)), ""]), err=as_json)
     if as_json:
         say(json.dumps(_as_json(solution)))
     else:
@@ -78,8 +74,8 @@ def command(
     if page:
         from mcts_cpu.report.page import solution_page
 
-        name = model.name if model else settings.model
-        page.write([solution_page(problem, solution, describe_tree(attempt, None), name)])
+        name = solver.model.name if solver.model else settings.model
+        page.write([solution_page(problem, solution, describe_tree(solution, None), name)])
         say(f"Wrote {page.path}", err=True)
 
 
@@ -93,7 +89,7 @@ def _read_problem() -> str:
 
 
 @contextmanager
-def _showing_progress(attempt: "Attempt") -> Iterator[None]:
+def _showing_progress(search: "Search") -> Iterator[Callable[["Solution"], None]]:
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
@@ -102,24 +98,23 @@ def _showing_progress(attempt: "Attempt") -> Iterator[None]:
     leading = "no answer yet"
 
     def status() -> str:
-        done, tokens = len(attempt.search.history), attempt.meter.generated_tokens
-        return f"{done}/{attempt.settings.iterations} rollouts, {tokens:,} tokens, {leading}"
+        done, tokens = len(search.history), search.meter.generated_tokens
+        return f"{done}/{search.root.options.iterations} iterations, {tokens:,} tokens, {leading}"
 
-    def update(_attempt: "Attempt") -> None:
+    def update(so_far: "Solution") -> None:
         nonlocal leading
-        if (so_far := attempt.solution()).answer is not None:
+        if so_far.answer is not None:
             leading = printable(f"leading: {one_line(so_far.answer, 40)} ({_agreement(so_far)})")
         if not console.is_terminal:
             say(status(), err=True)
 
-    attempt.on_iteration = update
     if not console.is_terminal:
-        yield
+        yield update
         return
     with Live(
         console=console, get_renderable=lambda: Text(status()), refresh_per_second=2, transient=True
     ):
-        yield
+        yield update
 
 
 def _as_json(solution: "Solution") -> dict[str, Any]:
@@ -132,6 +127,7 @@ def _as_json(solution: "Solution") -> dict[str, Any]:
         "unsure",
         "independent_rollouts",
         "iterations",
+        "rollouts",
         "generated_tokens",
         "simulated",
     )
@@ -157,7 +153,7 @@ def _print(solution: "Solution") -> None:
             say("Forced: the model was made to answer before it had finished its solution.")
         if solution.unsure:
             say("Unsure: too little of the search agreed. Check this answer before you use it.")
-    say(f"Cost: {solution.iterations} rollouts, {solution.generated_tokens:,} generated tokens")
+    say(f"Cost: {solution.rollouts} rollouts, {solution.generated_tokens:,} generated tokens")
     if solution.simulated:
         say("Simulated: the stub made this answer up without reading the problem.")
 

@@ -13,7 +13,7 @@ from typing import Any
 import click
 
 from mcts_cpu.cli.main import INTERRUPTED
-from mcts_cpu.cli.run_options import command_again, is_given, run_options
+from mcts_cpu.cli.run_options import command_again, is_given, open_searcher, run_options
 from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.errors import InputError
 
@@ -59,7 +59,6 @@ def command(
     from mcts_cpu.cli.sweep_display import SweepDisplay, print_table
     from mcts_cpu.files import require_writable
     from mcts_cpu.runs.run_log import RunLog
-    from mcts_cpu.runs.searcher import open_searcher
     from mcts_cpu.runs.sweep.grid import DEFAULT_GRID, cells_of
     from mcts_cpu.runs.sweep.sweeper import Sweep
 
@@ -74,7 +73,7 @@ def command(
 
     run_log = RunLog(log)
     require_writable(plots / "plot.png")
-    with sweep.writing(), open_searcher(scheduler, partial(say, err=True)) as searcher:
+    with sweep.writing(), open_searcher(scheduler) as searcher:
         say(f"If this sweep stops, it resumes with: {again(sweep.path)}", err=True)
         display = SweepDisplay(sweep, deadline, verbose=verbose, show_tree=show_tree)
         try:

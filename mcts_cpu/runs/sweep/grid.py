@@ -52,7 +52,7 @@ def cells_of(options: Json, grid: Grid) -> list[Cell]:
         values = dict(zip(axes, combination, strict=True))
         plan = Plan.of(options | values | {"iterations": max(budgets)}, load)
         # A greedy run has one iteration, whatever is asked for.
-        own_budgets = sorted({min(budget, plan.settings.iterations) for budget in budgets})
+        own_budgets = sorted({min(budget, plan.settings.search.iterations) for budget in budgets})
         by_model.setdefault(model_key(plan.settings), []).append(Cell(values, plan, own_budgets))
     return [cell for cells in by_model.values() for cell in cells]
 

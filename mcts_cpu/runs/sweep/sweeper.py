@@ -19,7 +19,7 @@ from mcts_cpu.runs.searcher import Searcher
 from mcts_cpu.runs.sweep.grid import Cell
 from mcts_cpu.runs.sweep.pace import Headway, common_count, next_target
 from mcts_cpu.runs.sweep.rows import Row, rows_of
-from mcts_cpu.solving.attempt import Attempt
+from mcts_cpu.search.solution import Solution
 
 _STATE_FILE = "sweep.json"
 
@@ -27,7 +27,7 @@ _STATE_FILE = "sweep.json"
 class Watcher(Protocol):
     def on_cell(self, cell: Cell, run: Run) -> None: ...
 
-    def on_iteration(self, problem: Problem, attempt: Attempt) -> None: ...
+    def on_iteration(self, problem: Problem, so_far: Solution) -> None: ...
 
     def on_outcome(self, outcome: Outcome) -> None: ...
 

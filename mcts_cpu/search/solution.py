@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mcts_cpu.search.node import MCTSNode
+from mcts_cpu.search.strategy import Rollout
 
 _FEWEST_SURE_VOTES = 3
 
@@ -14,8 +15,18 @@ class Alternative(NamedTuple):
     """Of the independent rollouts."""
 
 
+class Iteration(NamedTuple):
+    rollout: Rollout
+    best: MCTSNode
+    """The solution that would be given if the search ended here."""
+    generated_tokens: int
+    """Spent so far."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Solution:
+    """The answer that a search gives, the evidence for it, and its cost."""
+
     answer: str | None
     """The content of the final box, or None if no rollout reached one."""
     solution: str
@@ -35,6 +46,12 @@ class Solution:
     tree: MCTSNode = field(repr=False, compare=False)
     repairs: tuple[str, ...] = ()
     """The false arithmetic that was replaced in the solution as the model wrote it."""
+    history: tuple[Iteration, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def rollouts(self) -> int:
+        """The iterations that wrote a solution. The others visited one again."""
+        return sum(not each.rollout.is_revisit for each in self.history)
 
     @property
     def unsure(self) -> bool:

@@ -1,10 +1,8 @@
-"""The two prompt styles: how a problem is put to a model, and where its steps end."""
+"""The formats of the prompt styles: how a problem is put to a model, and where its steps end."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-
-ANSWER_OPENING = "The answer is $\\boxed{"
 
 _WORKED_EXAMPLES = r"""Problem: A rectangle has sides $9$ and $7$. What is its area?
 Solution:
@@ -31,8 +29,9 @@ The answer is $\boxed{25}$.
 
 _OPENS_DISPLAY = re.compile(r"(?<!\\)\\\[|\\begin\{")
 _CLOSES_DISPLAY = re.compile(r"(?<!\\)\\\]|\\end\{")
-_DISPLAY = re.compile(
-    r"\$\$.*?\$\$|(?<!\\)\\\[.*?\\\]|\\begin\{(\w+\*?)\}.*?\\end\{\1\}", re.DOTALL
+_MATHS = re.compile(
+    r"\$\$.*?\$\$|\$[^$\n]*\$|\\\(.*?\\\)|(?<!\\)\\\[.*?\\\]|\\begin\{(\w+\*?)\}.*?\\end\{\1\}",
+    re.DOTALL,
 )
 _HEADING = re.compile(
     r"^[ \t]*(?:#+ .*|(?:[0-9]+\. |[-*] )?\*\*[^*\n]*\*\*[:.]?|[-*_]{3,})[ \t]*$", re.MULTILINE
@@ -63,7 +62,7 @@ def ends_paragraph(text: str) -> bool:
     is_in_display = len(_OPENS_DISPLAY.findall(text)) > len(_CLOSES_DISPLAY.findall(text))
     if is_in_display or text.count("$$") % 2 or text.count("```") % 2:
         return False
-    return any(map(str.isalnum, _HEADING.sub("", _DISPLAY.sub("", text))))
+    return any(map(str.isalnum, _HEADING.sub("", _MATHS.sub("", text))))
 
 
 def is_looping(text: str) -> bool:
@@ -86,7 +85,7 @@ def is_looping(text: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Style:
+class Format:
     ends_step: Callable[[str], bool]
     separator: str
     ends_at_box: bool
@@ -97,8 +96,8 @@ class Style:
     max_rollout_tokens: int
 
 
-STYLES = {
-    "chat": Style(
+FORMATS = {
+    "chat": Format(
         ends_step=ends_paragraph,
         separator="\n\n",
         ends_at_box=False,
@@ -106,7 +105,7 @@ STYLES = {
         system_prompt="Solve the problem step by step, and end with the final answer in \\boxed{}.",
         max_rollout_tokens=1536,
     ),
-    "few-shot": Style(
+    "few-shot": Format(
         ends_step=ends_line,
         separator="\n",
         ends_at_box=True,

@@ -1,22 +1,31 @@
 """Rewards that score one finished solution by itself."""
 
+from typing import TYPE_CHECKING
+
 from mcts_cpu.check.judging.askbd import ask_before_detection
 from mcts_cpu.core.driver import Task
 from mcts_cpu.core.requests import ContextOverflow
 from mcts_cpu.core.state import State
 from mcts_cpu.policy.chat import Chat
 from mcts_cpu.scoring import is_correct
-from mcts_cpu.search.phases import Reward
+from mcts_cpu.search.strategy import Reward
+
+if TYPE_CHECKING:
+    from mcts_cpu.engine.engine import Engine
+
+
+def reward_for(name: str | Reward, reference: str | None, engine: "Engine | None") -> Reward | None:
+    """None stands for the vote. This is the reference answer's only way into a search."""
+    if name == "answer" and reference is not None:
+        return lambda state: float(matches(state.answer, reference))
+    if name == "askbd" and engine is not None:
+        return askbd_reward(Chat(engine))
+    return name if callable(name) else None
 
 
 def matches(answer: str | None, reference: str) -> bool:
     """Whether the content of a box equals the reference."""
     return answer is not None and is_correct(f"\\boxed{{{answer}}}", reference)
-
-
-def answer_reward(reference: str) -> Reward:
-    """The reference answer's only way into a search."""
-    return lambda state: float(matches(state.answer, reference))
 
 
 def askbd_reward(chat: Chat) -> Reward:

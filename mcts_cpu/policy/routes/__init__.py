@@ -1,0 +1,5 @@
+"""One module for each way to write a solution. It has two functions:
+
+`prompt(writer, problem)` gives the prompt, and `next_step(writer, state, draw)` is the task that
+writes a step, decides where that ends, and does what follows it.
+"""

@@ -1,1 +1,0 @@
-"""Wires a model, a reward and repair into a search."""
