@@ -6,11 +6,9 @@ import click
 
 from mcts_cpu import __version__
 from mcts_cpu.cli import commands
-from mcts_cpu.cli.terminal import say
+from mcts_cpu.cli.terminal import INTERRUPTED, say
 from mcts_cpu.core import plugins
 from mcts_cpu.errors import InputError
-
-INTERRUPTED = 130
 
 _COMMANDS = plugins.names_in(commands)
 

@@ -4,6 +4,9 @@ import re
 
 import click
 
+INTERRUPTED = 130
+"""The exit code after Ctrl-C."""
+
 # Control characters start terminal escapes; bidirectional overrides reorder what is shown.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

@@ -27,10 +27,10 @@ from mcts_cpu.engine.scheduler import Scheduler
 
 def spy(kind, method, name, value):
     original = getattr(kind, method)
-    def wrapper(self, *arguments):
+    def wrapper(self, *arguments, **keywords):
         with open(os.path.join({folder!r}, f"{{os.getpid()}}.{{name}}"), "a") as file:
             print(value(self), file=file)
-        return original(self, *arguments)
+        return original(self, *arguments, **keywords)
     setattr(kind, method, wrapper)
 
 def dask_setup(worker):

@@ -8,9 +8,8 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.main import INTERRUPTED
 from mcts_cpu.cli.run_options import command_again, open_searcher, run_options
-from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 
 
 @click.command("run")

@@ -12,9 +12,8 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.main import INTERRUPTED
 from mcts_cpu.cli.run_options import command_again, is_given, open_searcher, run_options
-from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 from mcts_cpu.errors import InputError
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
