@@ -70,10 +70,11 @@ def is_other_arithmetic(text: str) -> bool:
 
 
 @lru_cache(maxsize=64)
-def denies(text: str, context: str) -> bool:
-    """Whether a text calls something false, other than a quiz's answers in the problem."""
+def is_plain_arithmetic(text: str, context: str) -> bool:
+    """Whether the usual rules hold, and the text calls nothing false but a quiz's answers."""
     is_quiz = _QUIZ.search(context)
-    return any(not (is_quiz and _MARK.match(word)) for word in _DENIAL.findall(text.lower()))
+    denies = any(not (is_quiz and _MARK.match(word)) for word in _DENIAL.findall(text.lower()))
+    return not (denies or is_other_arithmetic(context) or is_other_arithmetic(text))
 
 
 @lru_cache(maxsize=64)
@@ -89,9 +90,7 @@ def is_ambiguous(equality: Equality, text: str, context: str) -> bool:
     return (
         not (left.whole and right.whole)
         or equality.sign == "≈"
-        or is_other_arithmetic(context)
-        or is_other_arithmetic(text)
-        or denies(text, context)
+        or not is_plain_arithmetic(text, context)
         or _is_label(equality, before)
         or not equality.continues
         and _begins_earlier(equality, before)

@@ -13,6 +13,7 @@ from mcts_cpu.arithmetic.equalities import Equality, Side, find_equalities, lite
 from mcts_cpu.arithmetic.evidence import display, explain
 from mcts_cpu.arithmetic.expressions import Unreadable, evaluate
 from mcts_cpu.notation.scanning import Token
+from mcts_cpu.notation.text import require_text
 from mcts_cpu.notation.units import find_unit, unit_of, units_in
 
 _REMAINDER = re.compile(
@@ -35,6 +36,7 @@ class Claim:
 
 def judge_text(text: str, context: str = "") -> list[Claim]:
     """Judge every equality in a text. The context is the problem that it belongs to."""
+    require_text(step=text, context=context)
     return [_judge(equality, text, context) for equality in find_equalities(text)]
 
 
@@ -84,7 +86,8 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Expr, Expr]]:
     """The pairs of values that the two sides can fairly be taken for."""
     yield left.value, right.value
     starts = [right.tree]  # in a running chain, 5 + 3 = 8 × 2 = 16, only the start is equal
-    while starts[-1].kind in ("+", "-", "*", "/") and not _is_fraction(right):
+    is_fraction = right.is_number and (right.tokens[0].kind == "frac" or abs(right.value) < 1)
+    while starts[-1].kind in ("+", "-", "*", "/") and not is_fraction:
         starts.append(starts[-1].operands[0])
     leaves: list[Callable[[Token], Expr]] = [literal_value]
     numbers = left.numbers + right.numbers
@@ -100,10 +103,6 @@ def _readings(left: Side, right: Side) -> Iterator[tuple[Expr, Expr]]:
                 value = evaluate(left.tree, leaf, percent=on_left)
                 for tree in starts[:1] + starts[1:][-3:]:
                     yield value, evaluate(tree, leaf, percent=on_right)
-
-
-def _is_fraction(side: Side) -> bool:
-    return side.is_number and (side.tokens[0].kind == "frac" or abs(side.value) < 1)
 
 
 def _alternative_value(token: Token) -> Expr:

@@ -9,6 +9,7 @@ from mcts_cpu.arithmetic.equalities import Side, find_equalities, literal_value
 from mcts_cpu.arithmetic.judging import judge_text
 from mcts_cpu.notation.numerals import write_like
 from mcts_cpu.notation.scanning import scan
+from mcts_cpu.notation.text import require_text
 
 _TESTING = re.compile(r"\b(?:check|verif|test|whether|(?:see|determine) if)", re.IGNORECASE)
 _LEAD_IN = 200  # characters before an equality in which a test of it may be announced
@@ -30,6 +31,7 @@ def find_slip(text: str, context: str = "", earlier: str = "") -> Slip | None:
     `context` is the problem's text, which may speak of another base or a modulus. `earlier` is
     all that the writer had before it when it began the text.
     """
+    require_text(step=text, context=context, earlier=earlier)
     if "=" not in text:
         return None
     chain: list[Side] = []

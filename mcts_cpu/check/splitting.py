@@ -1,6 +1,10 @@
 """Cut a solution, as it was typed or pasted, into steps."""
 
 import re
+from collections.abc import Iterable, Mapping, Set
+
+from mcts_cpu.errors import WrongType
+from mcts_cpu.notation.text import require_text
 
 # Display maths stays in one step, however many lines it takes.
 _DISPLAY = (
@@ -22,18 +26,29 @@ _ABBREVIATION = re.compile(
 _UNIT = re.compile(r"\b(?:[ap]\.m|etc|No|no|min|sec|hrs?|ft|in|oz|lbs?|sq|mi|yd|cm|km|kg)\.$")
 
 
+def as_steps(solution: object) -> tuple[str, ...]:
+    """The steps of a text, or of a list of texts. Raises InputError for anything else."""
+    if isinstance(solution, str):
+        return tuple(split_steps(solution))
+    if not isinstance(solution, Iterable) or isinstance(solution, bytes | Mapping | Set):
+        kind = type(solution).__name__
+        raise WrongType(f"the solution must be text or a list of steps, not {kind}")
+    steps = tuple(solution)
+    if not all(isinstance(step, str) for step in steps):
+        raise WrongType("every step of the solution must be text")
+    return steps
+
+
 def split_steps(solution: str) -> list[str]:
     """Split on lines; a single line on its numbering; failing that, on its sentences."""
+    require_text(solution=solution)
     solution = solution.strip()
     # Cuts are looked for in a copy whose maths is blanked out.
     plain = _MATHS.sub(lambda maths: "M" * len(maths[0]), solution)
-    cuts = _line_starts(plain) or _numbered_starts(plain) or _sentence_starts(plain)
+    lines = [match.end() for match in _LINE_BREAK.finditer(plain)]
+    cuts = lines or _numbered_starts(plain) or _sentence_starts(plain)
     pieces = (solution[a:b].strip() for a, b in zip([0, *cuts], [*cuts, None], strict=True))
     return _attach_numbering([piece for piece in pieces if piece])
-
-
-def _line_starts(text: str) -> list[int]:
-    return [match.end() for match in _LINE_BREAK.finditer(text)]
 
 
 def _numbered_starts(text: str) -> list[int]:

@@ -37,19 +37,19 @@ class StepVerdict:
 
 @dataclass(frozen=True)
 class CheckResult:
-    """The verdicts on all the steps of one solution."""
+    """What a check returns: `steps` holds a `StepVerdict` for each step, in order."""
 
     steps: tuple[StepVerdict, ...]
 
     @property
     def error_step(self) -> int | None:
-        """The first wrong step, counted from 1."""
+        """The first wrong step, counted from 1; None if no error was found."""
         wrong = (n for n, step in enumerate(self.steps, 1) if step.verdict.is_error)
         return next(wrong, None)
 
     @property
     def error_type(self) -> str | None:
-        """The kind of error in the first wrong step."""
+        """The verdict on the first wrong step, such as "calculation"; else None."""
         number = self.error_step
         return None if number is None else self.steps[number - 1].verdict.value
 

@@ -26,6 +26,7 @@ _ONES = "|".join(_SMALL.split()[1:10])
 _BELOW_100 = rf"(?:(?:{_TENS.replace(' ', '|')})(?:[- ](?:{_ONES}))?|{_SMALL.replace(' ', '|')})\b"
 _MULTIPLE = rf"(?:{'|'.join(_MULTIPLES)})\b"
 NUMBER_IN_WORDS = rf"(?ai:\b{_BELOW_100}(?: {_MULTIPLE}(?: (?:and )?{_BELOW_100})?){{0,6}})"
+_BEFORE_PRONOUN = re.compile(r"\b(?:each|every|this|that|no|the|which) $", re.I)
 
 
 def read_words(text: str) -> int:
@@ -39,3 +40,14 @@ def read_words(text: str) -> int:
         else:
             group += _VALUES.get(word, 0)
     return total + group
+
+
+def in_digits(text: str) -> str:
+    """Write a text's number words as digits, except for the "one" of "each one"."""
+
+    def write(found: re.Match[str]) -> str:
+        value = read_words(found[0])
+        is_pronoun = _BEFORE_PRONOUN.search(text, max(0, found.start() - 8), found.start())
+        return found[0] if is_pronoun and value == 1 else str(value)
+
+    return re.sub(r" and a half\b", " 1/2", re.sub(NUMBER_IN_WORDS, write, text))

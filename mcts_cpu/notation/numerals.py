@@ -126,6 +126,16 @@ def have_decimal_commas(texts: list[str]) -> bool:
     return any(map(_SURE_COMMA.fullmatch, telling)) and not any(map(_SURE_POINT.fullmatch, telling))
 
 
+def with_decimal_points(text: str) -> str:
+    """Turn each `2,5` of a text into `2.5`, and leave `2,500` as it is."""
+
+    def write(found: re.Match[str]) -> str:
+        is_decimal = read_number(found[0]) is None and _DECIMAL_COMMA.fullmatch(found[0])
+        return found[0].replace(".", "").replace(",", ".") if is_decimal else found[0]
+
+    return re.sub(r"[\d.]+,\d+", write, text)
+
+
 def without_grouping_points(text: str) -> str:
     return text.replace(".", "") if _POINT_GROUPED.fullmatch(text) else text
 

@@ -2,7 +2,10 @@
 
 import re
 
-_BOX = r"\\{1,2}(?:boxed|fbox|framebox)(?![a-zA-Z])\s*"
+from mcts_cpu.notation.text import require_text
+
+BOX_COMMAND = re.compile(r"\\(?:boxed|fbox|framebox)")
+_BOX = rf"\\?{BOX_COMMAND.pattern}(?![a-zA-Z])\s*"
 # What may follow a box that has no braces of its own: a number, a letter or one command.
 _UNBRACED = (
     r"-?\d+(?:[./]\d+|,\d{3})*"
@@ -30,6 +33,7 @@ def ends_inside_box(text: str) -> bool:
 
 def _scan(text: str) -> tuple[dict[int, int], bool]:
     """Where the content of each complete box starts and ends, and whether one is still open."""
+    require_text(solution=text)
     if "box" not in text:
         return {}, False
     open_braces: list[int | None] = []  # where a box's content starts; None for other braces

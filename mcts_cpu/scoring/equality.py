@@ -1,39 +1,47 @@
 """Decides whether two answers are the same, and asks the worker only where it must."""
 
 import math
-import re
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
+from mcts_cpu.errors import InputError, WrongType
+from mcts_cpu.notation.text import require_text
 from mcts_cpu.notation.units import PERCENT
 from mcts_cpu.scoring.answer import Answer, Value, read_answer, scaled, to_latex
-from mcts_cpu.scoring.boxes import last_box
+from mcts_cpu.scoring.boxes import BOX_COMMAND, last_box
 from mcts_cpu.scoring.scorer import shared_scorer
 
+Number = float | Fraction | Decimal
+
 _HUNDREDTH = Fraction(1, 100)
-_ANY_BOX = re.compile(r"\\(?:boxed|fbox|framebox)")
 
 
-def is_correct(prediction: str, gold: str) -> bool:
-    r"""Return whether a prediction gives the reference answer.
+def is_correct(prediction: str | Number | None, gold: str | Number) -> bool:
+    r"""Return whether a prediction gives the reference answer, `gold`.
 
-    Each is a bare answer, or text whose last ``\boxed{…}`` holds one. A model's thought is
-    not read. A comparison that runs out of time counts as unequal.
+    Each is a number, a bare answer, or text whose last ``\boxed{…}`` holds one. A prediction of
+    None is wrong. A model's thought is not read. A comparison that times out counts as unequal.
 
     Raises:
+        InputError: an argument is neither text nor a number.
         ScorerError: the worker process cannot start, or keeps dying.
     """
-    given, reference = _final_answer(prediction), _final_answer(gold)
+    reference = _final_answer(gold, "reference")
+    given = None if prediction is None else _final_answer(prediction, "prediction")
     try:
         return given is not None and reference is not None and matches(given, reference)
     except TimeoutError:
         return False
 
 
-def counting_solves(gold: str, tries: int) -> bool:
+def counting_solves(gold: str | Number, tries: int) -> bool:
     """Return whether one of the guesses 0, 1, …, ``tries`` − 1 is graded as correct."""
-    reference = _final_answer(gold)
+    if not isinstance(tries, Real):
+        raise WrongType(f"tries must be a number, not {type(tries).__name__}")
+    reference = _final_answer(gold, "reference")
     try:
         values = approximate_values(reference) if reference else set()
     except TimeoutError:
@@ -81,11 +89,17 @@ def approximate_values(answer: Answer) -> set[float | None]:
     return values
 
 
-def _final_answer(text: str) -> Answer | None:
+def _final_answer(text: Any, name: str) -> Answer | None:
+    if isinstance(text, Real | Decimal) and not isinstance(text, bool):
+        try:
+            return Answer(str(text), Fraction(str(text)))  # 0.1 as it is written, not as a double
+        except ValueError:
+            raise InputError(f"the {name} is infinite, NaN or too long a number") from None
+    require_text(**{name: text})
     text = text.rpartition("</think>")[2].partition("<think>")[0]
     if (content := last_box(text)) is not None:
         return read_answer(content, boxed=True)
-    return None if _ANY_BOX.search(text) else read_answer(text, boxed=False)
+    return None if BOX_COMMAND.search(text) else read_answer(text, boxed=False)
 
 
 def _readings(answer: Answer, *, against: Answer, decimal_comma: bool = False) -> list[Value]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from mcts_cpu.notation.text import require_text
 from mcts_cpu.scoring.answer import Answer, read_answer
 from mcts_cpu.scoring.equality import approximate_values, matches
 
@@ -27,6 +28,7 @@ class AnswerPool:
 
     def representative(self, answer: str) -> str:
         """Return the first answer seen that is equivalent to a box's content, or itself."""
+        require_text(answer=answer)
         if answer not in self._representatives:
             self._representatives[answer] = self._place(answer)
         return self._representatives[answer]

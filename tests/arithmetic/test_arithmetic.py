@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from sympy import Rational
 
 from mcts_cpu.arithmetic import find_slip, judge_text
+from mcts_cpu.errors import InputError
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -248,3 +249,10 @@ def test_a_number_with_a_comma_missing_is_not_read_as_a_decimal():
 )
 def test_a_grouped_number_may_be_divided_with_a_slash(text, holds):
     assert [claim.holds for claim in judge_text(text, "")] == [holds]
+
+
+@pytest.mark.parametrize("read", [find_slip, judge_text])
+@pytest.mark.parametrize("arguments", [(None,), (b"2 + 2 = 5",), ("2 + 2 = 5", 4)], ids=repr)
+def test_only_text_is_read(read, arguments):
+    with pytest.raises(InputError, match="must be text"):
+        read(*arguments)

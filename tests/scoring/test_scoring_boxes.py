@@ -83,6 +83,7 @@ def test_a_box_cut_short_anywhere_is_no_answer(content):
     assert {last_box(text[:end]) for end in range(len(text))} == {None}
 
 
+@pytest.mark.slow
 def test_every_recorded_solution_marked_correct_has_a_box(data_dir):
     lines = (data_dir / "recorded_solutions.jsonl").read_text(encoding="utf-8").splitlines()
     rows = [json.loads(line) for line in lines]

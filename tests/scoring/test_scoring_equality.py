@@ -57,6 +57,7 @@ def test_junk_is_unequal_and_no_error(junk):
     assert not is_correct(junk, "5")
 
 
+@pytest.mark.slow
 def test_every_math500_answer_equals_itself_and_its_solution(data_dir):
     for row in rows(data_dir / "math500.jsonl"):
         answer = row["answer"]
@@ -65,6 +66,7 @@ def test_every_math500_answer_equals_itself_and_its_solution(data_dir):
         assert is_correct(answer, row["solution"])
 
 
+@pytest.mark.slow
 def test_recorded_solutions_are_graded_as_their_flags_say_bar_one_wrong_flag(data_dir):
     disputed = [
         (last_box(solution), correct)
@@ -151,6 +153,7 @@ def test_counting_agrees_with_really_trying_each_number(gold, requests):
     assert solved is any(is_correct(str(guess), gold) for guess in range(16))
 
 
+@pytest.mark.slow
 def test_counting_solves_its_known_share_of_math500(data_dir):
     answers = [row["answer"] for row in rows(data_dir / "math500.jsonl")[:100]]
     plain = [answer for answer in answers if answer.isdigit()]

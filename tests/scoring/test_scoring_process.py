@@ -38,6 +38,7 @@ def echo(tmp_path):
     instance.stop()
 
 
+@pytest.mark.slow
 def test_a_hung_worker_is_killed_and_replaced(echo):
     echo.ask("start")
     hung = echo._worker.process
@@ -104,6 +105,7 @@ def is_running(process):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl-C to a process group")
+@pytest.mark.slow
 def test_the_worker_outlives_its_thread_and_ctrl_c_but_not_a_killed_parent(tmp_path):
     (tmp_path / "script.py").write_text(UNGUARDED)
     with subprocess.Popen(
@@ -135,6 +137,7 @@ def test_the_worker_outlives_its_thread_and_ctrl_c_but_not_a_killed_parent(tmp_p
     assert not is_running(worker)
 
 
+@pytest.mark.slow
 def test_a_stuck_worker_that_nobody_kills_ends_itself():
     worker = subprocess.run(
         [sys.executable, scorer.WORKER, "0.3"],

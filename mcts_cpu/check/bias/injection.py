@@ -17,7 +17,7 @@ _NUDGES = (-10, -5, -3, -2, -1, 1, 2, 3, 5, 10)
 def inject(
     error: Verdict, lines: Sequence[Line], givens: Collection[Fraction], rng: random.Random
 ) -> tuple[list[Line], int] | None:
-    """The corrupted solution and its first wrong step, from 1; None if no step can take the error."""
+    """The wrong solution and its first wrong step, from 1; None if no step can take the error."""
     for index in rng.sample(range(len(lines)), len(lines)):
         if error is Verdict.missing_step:
             corrupted = _omit(lines, index, givens)

@@ -25,15 +25,12 @@ Pair = list[Trial]
 
 
 def score_symbolic(cases: Sequence[Case]) -> list[Score]:
-    return [
-        _score(
-            Trial(SYMBOLIC, case.number, route, label.value),
-            case,
-            check_symbolic(case.problem, solution.steps),
-        )
-        for case in cases
-        for (route, label), solution in case.solutions.items()
-    ]
+    scores = []
+    for case in cases:
+        for (route, label), solution in case.solutions.items():
+            trial = Trial(SYMBOLIC, case.number, route, label.value)
+            scores.append(_score(trial, case, check_symbolic(case.problem, solution.steps)))
+    return scores
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.judging.grading import Judge, grade
@@ -11,23 +11,14 @@ from mcts_cpu.check.verdicts import CheckResult
 
 if TYPE_CHECKING:
     from mcts_cpu.core.driver import Task
-    from mcts_cpu.core.requests import Meter
     from mcts_cpu.policy.chat import Chat
 
 
 def ask_before_detection(
-    chat: Chat,
-    problem: str,
-    steps: Sequence[str],
-    *,
-    meter: Meter,
-    cot: bool = False,
-    temperature: float = 0.0,
-    seed: int = 0,
-    first_error_only: bool = False,
+    chat: Chat, problem: str, steps: Sequence[str], **settings: Any
 ) -> Task[CheckResult]:
-    """All four stages as one task."""
-    judge = Judge(chat, meter, cot, temperature, seed, first_error_only)
+    """All four stages as one task. `settings` are the fields of `Judge`, and `meter` is needed."""
+    judge = Judge(chat, **settings)
     reference = yield from fit_reference(judge, problem, steps)
     return (yield from grade(judge, problem, steps, reference))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
@@ -33,32 +33,20 @@ class Judge:
     """Stop at the first error, without explaining it. The same error, for fewer tokens."""
     on_stage: Callable[[str, str], None] | None = None
 
+    @property
+    def sampling(self) -> dict[str, Any]:
+        """The keywords that every request to the model takes."""
+        return {"meter": self.meter, "temperature": self.temperature, "seed": self.seed}
+
     def write(
         self, conversation: Conversation, cue: str, stop: str = "\n", max_tokens: int = _LINE_TOKENS
     ) -> Task[tuple[str, Conversation]]:
         """What the model says after the cue. However it ended, the reply goes on at a new line."""
         conversation = conversation.then(cue)
         text, _ = yield from self.chat.write(
-            conversation,
-            meter=self.meter,
-            max_tokens=max_tokens,
-            stop=stop,
-            temperature=self.temperature,
-            seed=self.seed,
+            conversation, max_tokens=max_tokens, stop=stop, **self.sampling
         )
         return text, conversation.then(f" {text}\n")
-
-    def choose(
-        self, conversation: Conversation, verdicts: Sequence[Verdict]
-    ) -> Task[tuple[Verdict, Conversation]]:
-        index, conversation = yield from self.chat.choose(
-            conversation,
-            [f" {verdict.value}" for verdict in verdicts],
-            meter=self.meter,
-            temperature=self.temperature,
-            seed=self.seed,
-        )
-        return verdicts[index], conversation
 
     def show(self, title: str, text: str) -> None:
         if self.on_stage:
@@ -101,7 +89,10 @@ def _grade_step(
         cue = prompts.REASONING_CUE.format(number=number)
         evidence, conversation = yield from judge.write(conversation, cue)
     cue = prompts.VERDICT_CUE.format(number=number)
-    verdict, conversation = yield from judge.choose(conversation.then(cue), options)
+    index, conversation = yield from judge.chat.choose(
+        conversation.then(cue), [f" {option.value}" for option in options], **judge.sampling
+    )
+    verdict = options[index]
     if verdict.is_error and not judge.cot and not judge.first_error_only:
         evidence, conversation = yield from judge.write(conversation, prompts.EVIDENCE_CUE)
     else:

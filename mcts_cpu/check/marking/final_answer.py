@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcts_cpu.notation.number_words import SCALES
-from mcts_cpu.notation.numerals import NUMERAL, read_decimal_comma, read_number, read_numeral
+from mcts_cpu.notation.number_words import SCALES, in_digits
+from mcts_cpu.notation.numerals import NUMERAL, with_decimal_points
 from mcts_cpu.notation.typography import ALL_VULGAR, FUNCTIONS
 from mcts_cpu.notation.units import split_units
 from mcts_cpu.problems.fields import marked_answer
@@ -40,7 +40,6 @@ _WORD = re.compile(
 )
 _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
-_BEFORE_PRONOUN = re.compile(r"\b(?:each|every|this|that|no|the|which) $", re.I)
 _NUMBER = re.compile(NUMERAL)
 _OPERATION = re.compile(r"[\d)]\s*(?:[-+x×*·:÷]|\\times|\\cdot|\\div)\s*[\d($]")
 
@@ -97,7 +96,7 @@ def _final_quantity(problem: str, statements: list[str], *, several: bool) -> st
     """Read the last statement that has a number, in the light of what was worked out before."""
     results: list[str] = []
     final = None
-    given = {re.sub(r"\D", "", number) for number in _NUMBER.findall(_in_digits(problem))}
+    given = {re.sub(r"\D", "", number) for number in _NUMBER.findall(in_digits(problem))}
     for statement in statements:
         *left, right = _EQUALS.split(_conclusion(statement))
         if not (quantities := _quantities(right)):
@@ -123,22 +122,11 @@ def _conclusion(statement: str) -> str:
     """The part of a statement after its last `so` and before its `because`, in digits."""
     statement = _ASIDE.sub("", statement)
     if not re.search(r"\d", _EQUALS.split(statement)[-1]):
-        statement = _in_digits(statement)
+        statement = in_digits(statement)
     claim = _REASON.split(statement)[0]
     statement = claim if re.search(r"\d", claim) else statement
     with_numbers = [part for part in _CONCLUSION.split(statement) if re.search(r"\d", part)]
     return with_numbers[-1] if with_numbers else statement
-
-
-def _in_digits(text: str) -> str:
-    def write(found: re.Match[str]) -> str:
-        is_pronoun = _BEFORE_PRONOUN.search(text, max(0, found.start() - 8), found.start())
-        numeral = read_numeral(found[0]) if found[0][0].isalpha() else None
-        if numeral is None or (is_pronoun and numeral.value == 1):
-            return found[0]
-        return str(numeral.value)
-
-    return re.sub(r" and a half\b", " 1/2", _NUMBER.sub(write, text))
 
 
 def _quantities(text: str) -> list[_Quantity]:
@@ -167,20 +155,13 @@ def _is_several(expected: str) -> bool:
 
 
 def _same(problem: str, given: str, expected: str) -> bool:
-    readings = [given, re.sub(r"[\d.]+,\d+", _decimal_point, given)]
+    readings = [given, with_decimal_points(given)]
     if not re.search("[a-z]", expected, re.I):  # To the scorer, `3 h` is a product.
         readings.append(_ONE_LETTER_UNIT.sub("", readings[-1]))
     value, _, word = readings[-1].rpartition(" ")
     if word in SCALES and word in problem.lower():  # "How many dozen?" is answered by 7 dozen.
         readings.append(value)
     return any(is_correct(reading, expected) for reading in dict.fromkeys(readings))
-
-
-def _decimal_point(found: re.Match[str]) -> str:
-    """Turn `2,5` into `2.5`, and leave `2,500` as it is."""
-    if read_number(found[0]) is None and read_decimal_comma(found[0]) is not None:
-        return found[0].replace(".", "").replace(",", ".")
-    return found[0]
 
 
 def _grade_words(statement: str, expected: str) -> FinalAnswer:

@@ -41,11 +41,6 @@ class Mark:
         return Status.no_error_found if self.result.checked_steps else Status.not_checked
 
     @property
-    def step_evidence(self) -> str | None:
-        number = self.result.error_step
-        return self.obstacle if number is None else self.result.steps[number - 1].evidence
-
-    @property
     def answer_evidence(self) -> str | None:
         if self.answer is None or self.answer.is_right:
             return None
@@ -55,7 +50,9 @@ class Mark:
 
     @property
     def evidence(self) -> str:
-        return "; ".join(filter(None, (self.step_evidence, self.answer_evidence)))
+        number = self.result.error_step
+        in_steps = self.obstacle if number is None else self.result.steps[number - 1].evidence
+        return "; ".join(filter(None, (in_steps, self.answer_evidence)))
 
     def as_json(self) -> dict[str, object]:
         return {

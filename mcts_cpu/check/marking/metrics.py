@@ -63,21 +63,14 @@ class Metrics:
 def measure(labels: Iterable[Label], results: Iterable[CheckResult | None]) -> Metrics:
     """Compare results with their labels. None, for a row that could not be checked, is a miss."""
     rows = list(zip(labels, results, strict=True))
-    hits = [(label, result is not None and label.matches(result)) for label, result in rows]
-    correct = [result for label, result in rows if label.error_step is None]
-    types = sorted({label.error_type for label, _ in rows if label.error_type})
+    hits = [(label.error_type, bool(result and label.matches(result))) for label, result in rows]
+    # The labelled step and the step found, which is 0 where the row could not be checked.
+    steps = [(label.error_step, result.error_step if result else 0) for label, result in rows]
+    types = sorted({kind for kind, _ in hits if kind})
     return Metrics(
         accuracy=Share.of(hit for _, hit in hits),
-        by_type={
-            kind: Share.of(hit for label, hit in hits if label.error_type == kind) for kind in types
-        },
-        located=Share.of(
-            result is not None and result.error_step == label.error_step
-            for label, result in rows
-            if label.error_step is not None
-        ),
-        passed=Share.of(result is not None and result.error_step is None for result in correct),
-        false_alarms=Share.of(
-            result is not None and result.error_step is not None for result in correct
-        ),
+        by_type={kind: Share.of(hit for own, hit in hits if own == kind) for kind in types},
+        located=Share.of(found == wrong for wrong, found in steps if wrong),
+        passed=Share.of(found is None for wrong, found in steps if not wrong),
+        false_alarms=Share.of(bool(found) for wrong, found in steps if not wrong),
     )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from mcts_cpu import limits
+from mcts_cpu.check.checker import require_size
 from mcts_cpu.check.marking.labels import read_labels
 from mcts_cpu.check.marking.metrics import Label
 from mcts_cpu.check.splitting import split_steps
@@ -140,17 +141,13 @@ def _read_reference(references: Column, row: Row) -> str | None:
 
 def _read_steps(value: object) -> tuple[str, ...]:
     text = plain_text(value)
-    if len(text) > limits.MAX_SOLUTION_CHARACTERS:
-        limit = limits.MAX_SOLUTION_CHARACTERS
-        raise InputError(f"the solution has {len(text):,} characters; the limit is {limit:,}")
+    require_size("solution", len(text))
     listed = value if isinstance(value, list) else _exported_list(text)
     if isinstance(value, dict) or any(isinstance(step, list | dict) for step in listed or ()):
         raise InputError("a solution must be text, or a list of steps that are text")
     # A blank step of a list stays, since labels count it.
     steps = split_steps(text) if listed is None else [plain_text(step) for step in listed]
-    if len(steps) > limits.MAX_SOLUTION_STEPS:
-        limit = limits.MAX_SOLUTION_STEPS
-        raise InputError(f"the solution has {len(steps):,} steps; the limit is {limit:,}")
+    require_size("solution", len(steps), "steps")
     return tuple(steps) if any(steps) else ()
 
 

@@ -1,6 +1,6 @@
 """Look for one operation that leads from known values to a value that appears unexplained."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
 
@@ -9,7 +9,7 @@ from mcts_cpu.check.symbolic.quantities import Quantity, round_off
 from mcts_cpu.notation.units import unit_of
 
 MAX_TERMS = 8  # the latest unused values that a longer sum is looked for among
-MAX_MIXED_TERMS = 4
+MAX_MIXED_TERMS = 4  # among more values, two operations would fit by chance
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,32 +30,30 @@ class Derivation:
 
     text: str
     inputs: tuple[Source, ...]
-    unused_inputs: int  # how many of its inputs the solution has no other use for
-    is_natural: bool  # a product or quotient with a condition or a unit's size, seldom chance
+    is_natural: bool = False  # times or over a condition or a unit's size, which is seldom chance
+
+
+def amounts(sources: Iterable[Source]) -> list[Source]:
+    """Those that are not a share or a multiple of something else."""
+    return [source for source in sources if not source.quantity.scales]
 
 
 def derive(
     value: float, sources: Sequence[Source], unused: Sequence[Source], constants: set[float]
 ) -> Derivation | None:
     """The likeliest way to a value: the one that accounts for the most unused values."""
-    found = [
-        Derivation(
-            text, inputs, sum(s in unused and s.quantity.value != 1 for s in inputs), is_natural
-        )
-        for text, inputs, is_natural in [
-            *_from_pairs(value, sources, constants),
-            *_sums(value, unused),
-            *_two_operations(value, unused),
-        ]
-    ]
-    return max(
-        found, key=lambda way: (way.unused_inputs, len(way.inputs), -len(way.text)), default=None
-    )
+    ways = [*_from_pairs(value, sources, constants), *_from_unused(value, unused)]
+
+    def merit(way: Derivation) -> tuple[int, int, int]:
+        explained = sum(source in unused and source.quantity.value != 1 for source in way.inputs)
+        return explained, len(way.inputs), -len(way.text)
+
+    return max(ways, key=merit, default=None)
 
 
 def _from_pairs(
     value: float, sources: Sequence[Source], constants: set[float]
-) -> Iterator[tuple[str, tuple[Source, ...], bool]]:
+) -> Iterator[Derivation]:
     terms: list[tuple[float, Source | None]] = [(c, None) for c in sorted(constants) if c]
     terms += [(factor, source) for source in sources for factor in source.quantity.factors]
     terms.sort(key=lambda term: -term[0])
@@ -72,7 +70,7 @@ def _from_pairs(
             is_cued = len(inputs) == 2 or (b if first else a) not in ALWAYS_KNOWN
             can_add = as_written and _are_addable(inputs) and (len(inputs) == 2 or b == 1)
             if sign in "×÷" or can_add:
-                yield f"{x:.10g} {sign} {y:.10g}", inputs, sign in "×÷" and is_cued
+                yield Derivation(f"{x:.10g} {sign} {y:.10g}", inputs, sign in "×÷" and is_cued)
 
 
 def _are_addable(terms: Sequence[Source]) -> bool:
@@ -81,18 +79,12 @@ def _are_addable(terms: Sequence[Source]) -> bool:
     return len({unit and unit.dimension for unit in units}) <= 1
 
 
-def _sums(value: float, unused: Sequence[Source]) -> Iterator[tuple[str, tuple[Source, ...], bool]]:
-    terms = [source for source in unused if not source.quantity.scales][-MAX_TERMS:]
+def _from_unused(value: float, unused: Sequence[Source]) -> Iterator[Derivation]:
+    """A longer sum, or two operations, as in "2 less than 4 times 125"."""
     for size in (3, 4):
-        for group in combinations(terms, size):
+        for group in combinations(amounts(unused)[-MAX_TERMS:], size):
             if round_off(sum(source.quantity.value for source in group)) == value:
-                yield " + ".join(source.quantity.text for source in group), group, False
-
-
-def _two_operations(
-    value: float, unused: Sequence[Source]
-) -> Iterator[tuple[str, tuple[Source, ...], bool]]:
-    """Such as "2 less than 4 times 125". Among more values, one would fit by chance."""
+                yield Derivation(" + ".join(source.quantity.text for source in group), group)
     terms = [source for source in unused if source.quantity.value != 1]
     for group in permutations(terms, 3) if len(terms) <= MAX_MIXED_TERMS else ():
         a, b, c = (source.quantity.value for source in group)
@@ -100,4 +92,4 @@ def _two_operations(
         outcomes |= {"{} × {} × {}": a * b * c, "({} + {}) × {}": (a + b) * c}
         for pattern, outcome in outcomes.items():
             if round_off(outcome) == value:
-                yield pattern.format(*(source.quantity.text for source in group)), group, False
+                yield Derivation(pattern.format(*(source.quantity.text for source in group)), group)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sympy import Expr, Integer
 
-from mcts_cpu.arithmetic.ambiguity import denies, is_other_arithmetic
+from mcts_cpu.arithmetic.ambiguity import is_plain_arithmetic
 from mcts_cpu.arithmetic.equalities import Equality, literal_value
 from mcts_cpu.arithmetic.evidence import show
 from mcts_cpu.arithmetic.expressions import Node, Unreadable, evaluate
@@ -40,7 +40,7 @@ def follow_equations(problem: str, steps: Sequence[ParsedStep]) -> dict[int, Fin
     for number, step in enumerate(steps, 1):
         sides = [claim.equality for claim in step.claims]
         equalities = [e for e in sides if e.left.variables or e.right.variables]
-        if not equalities or not _is_plain(step.text, problem):
+        if not equalities or not is_plain_arithmetic(step.text, problem):
             previous, equalities = None, []
         end = None
         for equality in equalities:
@@ -55,10 +55,6 @@ def follow_equations(problem: str, steps: Sequence[ParsedStep]) -> dict[int, Fin
             previous = current if follows or end is None else None
             end = equality.right.end
     return findings
-
-
-def _is_plain(text: str, problem: str) -> bool:
-    return not (denies(text, problem) or is_other_arithmetic(problem) or is_other_arithmetic(text))
 
 
 def _compare(previous: _Equation, current: _Equation) -> Finding | None:

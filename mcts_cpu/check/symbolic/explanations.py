@@ -1,9 +1,9 @@
 """Ways to explain an untraced number. Each returns a finding, or None if it does not apply."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from mcts_cpu.check.symbolic.derivations import Source
+from mcts_cpu.check.symbolic.derivations import Source, amounts
 from mcts_cpu.check.symbolic.knowledge import unit_factors
 from mcts_cpu.check.symbolic.quantities import ALIKE, CLOSE, SLIP, phrases_at, relative_gap
 from mcts_cpu.check.symbolic.steps import Finding
@@ -15,172 +15,149 @@ Explanation = Callable[[UntracedNumber], Finding | None]
 NO_ERROR = Finding(Verdict.correct, "", 0)
 
 
-def worked_out_in_words(untraced: UntracedNumber) -> Finding | None:
+def made_up(number: UntracedNumber) -> Finding:
+    evidence = f"{number.quantity.text} comes neither from the problem nor from an earlier step"
+    return Finding(Verdict.hallucination, evidence, number.value)
+
+
+def _underived(number: UntracedNumber) -> Finding | None:
+    if number.derivation is None:
+        return None
+    evidence = f"{number.quantity.text} is {number.derivation.text}, which no step works out"
+    return Finding(Verdict.missing_step, evidence, number.value)
+
+
+def _misquoted(number: UntracedNumber, sources: Iterable[Source], within: float) -> Finding | None:
+    source = number.nearest(sources, within)
+    evidence = f"uses {number.quantity.text} in place of {source}"
+    return Finding(Verdict.reference, evidence, number.value) if source else None
+
+
+def _tentative(finding: Finding | None) -> Finding | None:
+    return finding and replace(finding, tentative=True)
+
+
+def _when(
+    clue: Callable[[UntracedNumber], object], explain: Explanation = lambda _: NO_ERROR
+) -> Explanation:
+    """Apply an explanation only where there is a clue for it. By default the number passes."""
+    return lambda number: explain(number) if clue(number) else None
+
+
+def _misquotes(sources: Callable[[UntracedNumber], Iterable[Source]], within: float) -> Explanation:
+    """Take the number for a misquotation of the nearest source, if that is near enough."""
+    return lambda number: _misquoted(number, sources(number), within)
+
+
+small_count = _when(lambda n: n.may_be_count)
+familiar = _when(lambda n: n.is_familiar or n.quantity.scales)
+announced_as_new_fact = _when(lambda n: n.is_announced and n.unused_inputs < 2, made_up)
+follows_from_several_unused = _when(lambda n: n.unused_inputs > 1, _underived)
+follows_from_unused = _when(lambda n: n.unused_inputs and not n.may_be_count, _underived)
+slip_for_unused = _misquotes(lambda n: n.replaceable, SLIP)
+slip_for_ignored_condition = _misquotes(lambda n: amounts(n.known.ignored), CLOSE)
+# It counts the same thing as a condition that no step mentions.
+replaces_same_noun = _misquotes(lambda n: n.with_same_noun(n.known.ignored), ALIKE)
+# A condition that is needed twice can be right once and misquoted once.
+resembles_used_same_noun = _misquotes(lambda n: n.with_same_noun(n.known.recent), ALIKE)
+
+
+def worked_out_in_words(number: UntracedNumber) -> Finding | None:
     """As in "half of the 24 is 12, and 12 - 3 = 9"."""
-    is_shown = untraced.is_in_prose and untraced.is_derived_in_words
-    has_other_cause = untraced.cites_new_fact or untraced.nearest(untraced.known.unused, SLIP)
-    return NO_ERROR if is_shown and (untraced.unused_inputs or not has_other_cause) else None
+    is_shown = number.is_in_prose and number.is_derived_in_words
+    has_other_cause = number.cites_new_fact or number.nearest(number.known.unused, SLIP)
+    return NO_ERROR if is_shown and (number.unused_inputs or not has_other_cause) else None
 
 
-def small_count(untraced: UntracedNumber) -> Finding | None:
-    return NO_ERROR if untraced.may_be_count else None
+def rests_only_on_new_fact(number: UntracedNumber) -> Finding | None:
+    has_other_cause = number.unused_inputs or number.nearest(number.replaceable, CLOSE)
+    return made_up(number) if number.cites_new_fact and not has_other_cause else None
 
 
-def announced_as_new_fact(untraced: UntracedNumber) -> Finding | None:
-    return made_up(untraced) if untraced.is_announced and untraced.unused_inputs < 2 else None
+def multiple_of_unused(number: UntracedNumber) -> Finding | None:
+    is_multiple = number.unused_inputs and number.derivation and number.derivation.is_natural
+    is_telling = not number.may_be_count or number.nearest(number.replaceable, ALIKE)
+    return _underived(number) if is_multiple and is_telling else None
 
 
-def rests_only_on_new_fact(untraced: UntracedNumber) -> Finding | None:
-    has_other_cause = untraced.unused_inputs or untraced.nearest(untraced.replaceable, CLOSE)
-    return made_up(untraced) if untraced.cites_new_fact and not has_other_cause else None
+def follows_from_used_values(number: UntracedNumber) -> Finding | None:
+    return _tentative(_underived(number))
 
 
-def follows_from_several_unused(untraced: UntracedNumber) -> Finding | None:
-    return _underived(untraced) if untraced.unused_inputs > 1 else None
-
-
-def multiple_of_unused(untraced: UntracedNumber) -> Finding | None:
-    way = untraced.derivation
-    is_telling = not untraced.may_be_count or untraced.nearest(untraced.replaceable, ALIKE)
-    return (
-        _underived(untraced)
-        if way and way.unused_inputs and way.is_natural and is_telling
-        else None
-    )
-
-
-def follows_from_unused(untraced: UntracedNumber) -> Finding | None:
-    return _underived(untraced) if untraced.unused_inputs and not untraced.may_be_count else None
-
-
-def follows_from_used_values(untraced: UntracedNumber) -> Finding | None:
-    return _tentative(_underived(untraced))
-
-
-def replaces_same_noun(untraced: UntracedNumber) -> Finding | None:
-    """It counts the same thing as a condition that no step mentions."""
-    return _misquoted(
-        untraced, untraced.nearest(untraced.with_same_noun(untraced.known.ignored), ALIKE)
-    )
-
-
-def slip_for_ignored_condition(untraced: UntracedNumber) -> Finding | None:
-    amounts = [source for source in untraced.known.ignored if not source.quantity.scales]
-    return _misquoted(untraced, untraced.nearest(amounts, CLOSE))
-
-
-def slip_for_unused(untraced: UntracedNumber) -> Finding | None:
-    return _misquoted(untraced, untraced.nearest(untraced.replaceable, SLIP))
-
-
-def resembles_unused(untraced: UntracedNumber) -> Finding | None:
-    found = _misquoted(untraced, untraced.nearest(untraced.replaceable, ALIKE))
-    is_weak = untraced.may_be_count and not untraced.nearest(untraced.replaceable, CLOSE)
+def resembles_unused(number: UntracedNumber) -> Finding | None:
+    found = _misquoted(number, number.replaceable, ALIKE)
+    is_weak = number.may_be_count and not number.nearest(number.replaceable, CLOSE)
     return _tentative(found) if is_weak else found
 
 
-def resembles_used_same_noun(untraced: UntracedNumber) -> Finding | None:
-    """A condition that is needed twice can be right once and misquoted once."""
-    return _misquoted(
-        untraced, untraced.nearest(untraced.with_same_noun(untraced.known.recent), ALIKE)
-    )
+def resembles_used_value(number: UntracedNumber) -> Finding | None:
+    return _misquoted(number, number.known.recent, SLIP if number.derivation else CLOSE)
 
 
-def resembles_used_value(untraced: UntracedNumber) -> Finding | None:
-    within = SLIP if untraced.derivation else CLOSE
-    return _misquoted(untraced, untraced.nearest(untraced.known.recent, within))
-
-
-def misquotes_wording(untraced: UntracedNumber) -> Finding | None:
+def misquotes_wording(number: UntracedNumber) -> Finding | None:
     """It repeats a condition in the problem's own words, with another number."""
-    known = untraced.known
-    mentions = [number for number in untraced.step.prose if number.value == untraced.value]
-    phrases = {phrase for number in mentions for phrase in phrases_at(number, untraced.step.text)}
+    known = number.known
+    mentions = [m for m in number.step.prose if m.value == number.value]
+    phrases = {phrase for m in mentions for phrase in phrases_at(m, number.step.text)}
     quoted = [
         source
         for source in known.recent
         if phrases and not source.step and phrases & phrases_at(source.quantity, known.problem)
     ]
-    if not quoted or any(source.quantity.value == untraced.value for source in quoted):
+    if not quoted or any(source.quantity.value == number.value for source in quoted):
         return None
-    if untraced.unused_inputs > 1:  # "has 21 sweets", after eating 4 of 25
+    if number.unused_inputs > 1:  # "has 21 sweets", after eating 4 of 25
         return None
-    return _misquoted(untraced, untraced.nearest(filter(known.is_unused, quoted), within=1))
+    return _misquoted(number, filter(known.is_unused, quoted), within=1)
 
 
-def misquotes_conversion(untraced: UntracedNumber) -> Finding | None:
+def misquotes_conversion(number: UntracedNumber) -> Finding | None:
     """It is near the factor between two units of the problem, and that factor goes unused."""
-    for factor in unit_factors(untraced.known.problem):
-        is_near = relative_gap(factor, untraced.value) <= CLOSE
-        if is_near and not untraced.known.mentions[factor] and not untraced.is_in_prose:
-            evidence = f"uses {untraced.number.text} in place of {factor}, which converts the units"
-            return Finding(Verdict.reference, evidence, untraced.value, tentative=True)
+    for factor in unit_factors(number.known.problem):
+        is_near = relative_gap(factor, number.value) <= CLOSE
+        if is_near and not number.known.mentions[factor] and not number.is_in_prose:
+            evidence = f"uses {number.quantity.text} in place of {factor}, which converts the units"
+            return Finding(Verdict.reference, evidence, number.value, tentative=True)
     return None
 
 
-def replaces_result(untraced: UntracedNumber) -> Finding | None:
+def replaces_result(number: UntracedNumber) -> Finding | None:
     """A step works out a value, and then a like one is used instead."""
-    inputs = untraced.derivation.inputs if untraced.derivation else ()
-    dropped = [source for source in untraced.known.unused if source.step and source not in inputs]
-    return _misquoted(untraced, untraced.nearest(dropped, CLOSE))
+    dropped = [s for s in number.known.unused if s.step and s not in number.inputs]
+    return _misquoted(number, dropped, CLOSE)
 
 
-def replaces_condition(untraced: UntracedNumber) -> Finding | None:
-    if untraced.value <= 2 or untraced.value in untraced.known.implied:
+def replaces_condition(number: UntracedNumber) -> Finding | None:
+    if number.value <= 2 or number.value in number.known.implied:
         return None
-    dropped = [s for s in untraced.known.unused if not s.step and not s.quantity.scales]
-    return _misquoted(untraced, untraced.nearest(dropped, CLOSE))
+    dropped = [source for source in amounts(number.known.unused) if not source.step]
+    return _misquoted(number, dropped, CLOSE)
 
 
-def contradicts_own_words(untraced: UntracedNumber) -> Finding | None:
+def contradicts_own_words(number: UntracedNumber) -> Finding | None:
     """The step speaks of one value, and calculates with another."""
-    if untraced.is_in_prose or untraced.value == 1:
+    if number.is_in_prose or number.value == 1:
         return None
-    known = untraced.known
-    only_here = {value for value in untraced.prose_values if known.mentions[value] == 1}
-    named = [s for s in known.unused if s.quantity.value in only_here and not s.quantity.scales]
-    return _misquoted(untraced, untraced.nearest(named, CLOSE))
+    known = number.known
+    only_here = {value for value in number.prose_values if known.mentions[value] == 1}
+    named = [source for source in amounts(known.unused) if source.quantity.value in only_here]
+    return _misquoted(number, named, CLOSE)
 
 
-def familiar(untraced: UntracedNumber) -> Finding | None:
-    return NO_ERROR if untraced.is_familiar or untraced.number.scales else None
-
-
-def mental_step(untraced: UntracedNumber) -> Finding | None:
+def mental_step(number: UntracedNumber) -> Finding | None:
     """A result that is stated without its calculation: "She keeps 12"."""
-    way = untraced.derivation
-    is_derived = untraced.unused_inputs or untraced.is_derived_in_words
-    is_credible = way and (way.is_natural or not untraced.is_conclusion)
+    way = number.derivation
+    is_derived = number.unused_inputs or number.is_derived_in_words
+    is_credible = way and (way.is_natural or not number.is_conclusion)
     return NO_ERROR if is_derived and is_credible else None
 
 
-def miscopies_result(untraced: UntracedNumber) -> Finding | None:
+def miscopies_result(number: UntracedNumber) -> Finding | None:
     """It stands for the result just reached, and is not that result rounded."""
-    known, way = untraced.known, untraced.derivation
-    results = [source for source in untraced.own_results if known.is_unused(source)]
-    if untraced.is_conclusion and not (way and len(way.inputs) > 1):
-        latest = [s for s in known.recent[-1:] if 0 < s.step == untraced.step_number - 1]
-        results = [s for s in latest if s.quantity.value not in untraced.prose_values]
-    unlike = [source for source in results if abs(source.quantity.value - untraced.value) >= 1]
-    return _misquoted(untraced, untraced.nearest(unlike, ALIKE))
-
-
-def made_up(untraced: UntracedNumber) -> Finding:
-    evidence = f"{untraced.number.text} comes neither from the problem nor from an earlier step"
-    return Finding(Verdict.hallucination, evidence, untraced.value)
-
-
-def _misquoted(untraced: UntracedNumber, source: Source | None) -> Finding | None:
-    evidence = f"uses {untraced.number.text} in place of {source}"
-    return Finding(Verdict.reference, evidence, untraced.value) if source else None
-
-
-def _underived(untraced: UntracedNumber) -> Finding | None:
-    if untraced.derivation is None:
-        return None
-    evidence = f"{untraced.number.text} is {untraced.derivation.text}, which no step works out"
-    return Finding(Verdict.missing_step, evidence, untraced.value)
-
-
-def _tentative(finding: Finding | None) -> Finding | None:
-    return finding and replace(finding, tentative=True)
+    known = number.known
+    results = [source for source in number.own_results if known.is_unused(source)]
+    if number.is_conclusion and len(number.inputs) < 2:
+        latest = [s for s in known.recent[-1:] if 0 < s.step == number.step_number - 1]
+        results = [s for s in latest if s.quantity.value not in number.prose_values]
+    unlike = [source for source in results if abs(source.quantity.value - number.value) >= 1]
+    return _misquoted(number, unlike, ALIKE)

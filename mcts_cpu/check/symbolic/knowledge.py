@@ -36,7 +36,6 @@ _FACTS: dict[str, tuple[float, ...]] = {
     "alphabet": (26,),
 }
 _TOPIC = re.compile("|".join(f"({words})" for words in _FACTS))
-_CONSTANTS = list(_FACTS.values())
 
 
 def common_knowledge(words: set[str]) -> set[float]:
@@ -54,4 +53,4 @@ def unit_factors(text: str) -> list[int]:
 @lru_cache(maxsize=20_000)
 def _constants(word: str) -> tuple[float, ...]:
     topic = _TOPIC.match(word)
-    return _CONSTANTS[topic.lastindex - 1] if topic and topic.lastindex else ()
+    return list(_FACTS.values())[topic.lastindex - 1] if topic and topic.lastindex else ()

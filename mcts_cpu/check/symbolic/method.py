@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from mcts_cpu.arithmetic.ambiguity import is_other_arithmetic
+from mcts_cpu.check.splitting import as_steps
 from mcts_cpu.check.symbolic.equations import follow_equations
 from mcts_cpu.check.symbolic.known_values import KnownValues
 from mcts_cpu.check.symbolic.omissions import find_omission
@@ -11,6 +12,7 @@ from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, values
 from mcts_cpu.check.symbolic.steps import Finding, ParsedStep
 from mcts_cpu.check.symbolic.tracing import trace_steps
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
+from mcts_cpu.notation.text import require_text
 
 MAX_TRACED_NUMBERS = 500  # beyond this nearly any value follows from the others by chance
 
@@ -22,37 +24,40 @@ _BEYOND_WORD_PROBLEMS = re.compile(
 _VARIABLE = re.compile(r"\$[a-zA-Z(]|\\\(|=")
 
 
-def check_symbolic(problem: str, steps: Sequence[str]) -> CheckResult:
-    """Give each step of a solution its verdict."""
+def check_symbolic(problem: str, steps: str | Sequence[str]) -> CheckResult:
+    """Return a verdict on each step of a solution to `problem`, without a model.
+
+    `steps` is a list of texts, or one text to split. Other types raise InputError.
+    """
+    require_text(problem=problem)
+    steps = as_steps(steps)
     parsed = [ParsedStep(step, problem) for step in steps]
     findings = follow_equations(problem, parsed)
     givens = find_quantities(problem)
     if givens and _is_word_problem(problem, steps):
         findings = _trace(problem, givens, parsed, findings)
-    wrong_values: dict[float, int] = {}  # a wrong value, and the step where the error began
+    origins: dict[float, int] = {}  # a wrong value, and the step where the error began
     verdicts = []
     for number, step in enumerate(parsed, 1):
-        verdict = _judge(step, findings.get(number), wrong_values)
+        verdict = _judge(step, findings.get(number), origins)
         if verdict.verdict is Verdict.unchecked and _repeats_result(parsed, number):
             verdict = StepVerdict(step.text, Verdict.correct)
         if verdict.verdict.is_error or verdict.verdict is Verdict.secondary:
             wrong = values_of(step.results)
             wrong |= {findings[number].value} if number in findings else set()
-            origin = number if verdict.verdict.is_error else _origin(step, wrong_values)[1]
-            wrong_values |= dict.fromkeys(wrong - values_of(givens), origin)
+            origin = number if verdict.verdict.is_error else _origin(step, origins)[1]
+            origins |= dict.fromkeys(wrong - values_of(givens), origin)
         verdicts.append(verdict)
     return CheckResult(tuple(verdicts))
 
 
-def _judge(
-    step: ParsedStep, finding: Finding | None, wrong_values: dict[float, int]
-) -> StepVerdict:
+def _judge(step: ParsedStep, finding: Finding | None, origins: dict[float, int]) -> StepVerdict:
     for claim in step.claims:
         if claim.holds is False:
             return StepVerdict(step.text, Verdict.calculation, claim.evidence, proven=True)
     if finding:
         return StepVerdict(step.text, finding.verdict, finding.evidence)
-    value, origin = _origin(step, wrong_values)
+    value, origin = _origin(step, origins)
     if origin:
         evidence = f"uses {value}, which rests on the error in step {origin}"
         return StepVerdict(step.text, Verdict.secondary, evidence)
@@ -70,12 +75,12 @@ def _repeats_result(steps: list[ParsedStep], number: int) -> bool:
     return is_checked and bool(stated) and stated == [r.value for r in before.results[-1:]]
 
 
-def _origin(step: ParsedStep, wrong_values: dict[float, int]) -> tuple[str, int]:
+def _origin(step: ParsedStep, origins: dict[float, int]) -> tuple[str, int]:
     """The first wrong value that a step takes up, and the step that is to blame; else 0."""
-    for number in (step.operands or step.numbers) if wrong_values else ():
+    for number in (step.operands or step.numbers) if origins else ():
         for value in (number.value, *number.parts):
-            if value in wrong_values:
-                return f"{value:.10g}", wrong_values[value]
+            if value in origins:
+                return f"{value:.10g}", origins[value]
     return "", 0
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fractions import Fraction
 
 from mcts_cpu.notation.number_words import FACTOR_WORDS
 from mcts_cpu.notation.scanning import Token
@@ -70,7 +71,7 @@ def conversions(number: Quantity, units: Iterable[Unit]) -> set[float]:
     if own is None:
         return set()
     sizes = [unit.size for unit in units if unit.dimension == own.dimension]
-    sizes += [1] if own.dimension in ("count", "money") else []
+    sizes += [Fraction(1)] if own.dimension in ("count", "money") else []
     return {round_off(number.value * float(own.size / size)) for size in sizes}
 
 
@@ -98,7 +99,9 @@ def find_quantities(text: str) -> list[Quantity]:
     counts = {quantity.start + len(quantity.text) + 1: quantity for quantity in found}
     for word in _FACTOR.finditer(text):
         factor = float(FACTOR_WORDS[word[0].lower()])
-        scales = bool(_SCALES.match(text, word.end())) and not _is_ordinal(text, word.start())
+        before = text[max(0, word.start() - 7) : word.start()].lower()
+        is_ordinal = before.endswith(("the ", "first ", "second "))
+        scales = bool(_SCALES.match(text, word.end())) and not is_ordinal
         count = counts.get(word.start())
         if count and factor < 1 and count.text.isalpha() and count.value < 1 / factor:
             found.remove(count)  # "two thirds" is one number
@@ -108,10 +111,6 @@ def find_quantities(text: str) -> list[Quantity]:
         else:
             found.append(Quantity(factor, word[0], word.start(), _share_forms(factor), (), scales))
     return sorted(found, key=lambda quantity: quantity.start)
-
-
-def _is_ordinal(text: str, start: int) -> bool:
-    return text[max(0, start - 7) : start].lower().endswith(("the ", "first ", "second "))
 
 
 def _read(tokens: list[Token], text: str) -> tuple[Quantity, int]:

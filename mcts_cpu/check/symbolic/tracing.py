@@ -114,8 +114,8 @@ def _in_prose(known: KnownValues, number: int) -> Iterator[Finding]:
         if stated.value in worked or known.is_stated(stated):
             continue
         untraced = UntracedNumber(stated, number, known)
-        if untraced.derivation and len(untraced.derivation.inputs) > 1:
-            known.used_mentally |= values_of(s.quantity for s in untraced.derivation.inputs)
+        if len(untraced.inputs) > 1:
+            known.used_mentally |= values_of(s.quantity for s in untraced.inputs)
         if untraced.is_conclusion:
             yield _explain(untraced, _BARE_CONCLUSION)
         elif known.is_used_after(stated.value, number):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from mcts_cpu.check.symbolic.derivations import Derivation, Source, derive
+from mcts_cpu.check.symbolic.derivations import Derivation, Source, amounts, derive
 from mcts_cpu.check.symbolic.knowledge import common_knowledge
 from mcts_cpu.check.symbolic.known_values import MAX_SOURCES, KnownValues
 from mcts_cpu.check.symbolic.new_facts import announces, argues_from_new_fact
@@ -18,9 +18,9 @@ class UntracedNumber:
     A condition or a result is *unused* if no calculation takes it up.
     """
 
-    def __init__(self, number: Quantity, step_number: int, known: KnownValues) -> None:
-        self.number = number
-        self.value = number.value
+    def __init__(self, quantity: Quantity, step_number: int, known: KnownValues) -> None:
+        self.quantity = quantity
+        self.value = quantity.value
         self.step_number = step_number
         self.known = known
         self.step = known.steps[step_number - 1]
@@ -47,7 +47,7 @@ class UntracedNumber:
 
     @cached_property
     def is_announced(self) -> bool:
-        return announces(self.step, self.number, self.known.words)
+        return announces(self.step, self.quantity, self.known.words)
 
     @cached_property
     def cites_new_fact(self) -> bool:
@@ -55,31 +55,31 @@ class UntracedNumber:
 
     @cached_property
     def derivation(self) -> Derivation | None:
-        earlier = [own for own in self.own_results if own.quantity.start < self.number.start]
+        earlier = [own for own in self.own_results if own.quantity.start < self.quantity.start]
         sources = (self.known.recent + earlier)[-MAX_SOURCES:]
         unused = [source for source in sources if self.known.is_unused(source)]
         return derive(self.value, sources, unused, self.constants)
 
     @property
+    def inputs(self) -> tuple[Source, ...]:
+        return self.derivation.inputs if self.derivation else ()
+
+    @property
     def unused_inputs(self) -> int:
         """How many unused values its derivation finds a use for."""
-        return self.derivation.unused_inputs if self.derivation else 0
+        return sum(s.quantity.value != 1 and self.known.is_unused(s) for s in self.inputs)
 
     @property
     def is_derived_in_words(self) -> bool:
         """Whether the step names a value that it follows from."""
-        inputs = self.derivation.inputs if self.derivation else ()
-        return any(source.quantity.value in self.prose_values for source in inputs)
+        return any(source.quantity.value in self.prose_values for source in self.inputs)
 
     @cached_property
     def replaceable(self) -> list[Source]:
-        """What it may stand in for: unused values, and what the step names but does not calculate."""
+        """What it may stand in for: unused values, and those that the step only names."""
         named = self.prose_values - values_of(self.step.operands)
-        return self.known.unused + [
-            source
-            for source in self.known.recent
-            if source.quantity.value in named and not source.quantity.scales
-        ]
+        only_named = [s for s in amounts(self.known.recent) if s.quantity.value in named]
+        return self.known.unused + only_named
 
     def with_same_noun(self, sources: Iterable[Source]) -> list[Source]:
         """Those that count the same thing."""
@@ -91,12 +91,10 @@ class UntracedNumber:
         gaps = [
             (relative_gap(self.value, value), source)
             for source in sources
-            for value in _written_as(source.quantity)
+            for value in (
+                source.quantity.forms if source.quantity.scales else [source.quantity.value]
+            )
             if value != self.value
         ]
         smallest, source = min(gaps, key=lambda pair: pair[0], default=(1.0, None))
         return source if smallest <= within else None
-
-
-def _written_as(quantity: Quantity) -> Iterable[float]:
-    return quantity.forms if quantity.scales else [quantity.value]

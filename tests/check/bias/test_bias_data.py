@@ -143,6 +143,7 @@ def test_too_few_usable_problems_is_an_error():
         build_cases(PROBLEMS, size=6)
 
 
+@pytest.mark.slow
 def test_gsm8k_gives_two_thousand_truly_labelled_rows(data_dir):
     cases = build_cases(read_gsm8k(str(data_dir / "gsm8k_test.jsonl")))
     counts = Counter(key for case in cases for key in case.solutions)

@@ -15,6 +15,7 @@ from mcts_cpu.check.bias.analysis import by_method, by_quartile, gap_of, mean_of
 from mcts_cpu.check.bias.dataset import ALTERNATIVE, ROUTES, STANDARD, build_cases
 from mcts_cpu.check.bias.scores import LIKELIHOOD, Journal, Score, Trial
 from mcts_cpu.check.bias.study import ModelStudy
+from mcts_cpu.core.driver import Driver
 from mcts_cpu.errors import InputError
 
 CASES = build_cases(PROBLEMS, size=5)
@@ -105,8 +106,9 @@ def test_a_damaged_journal_is_named_and_left_alone(tmp_path):
     assert (tmp_path / "scores.jsonl").read_text() == "{}\n{"
 
 
+@pytest.mark.slow
 def test_the_script_reports_plots_and_keeps_the_text_out_of_its_results(tmp_path, monkeypatch):
-    engine = SimpleNamespace(parallel=8)
+    engine = SimpleNamespace(parallel=8, driver=Driver())
     monkeypatch.setattr("mcts_cpu.check.checker.find_model", lambda model, _: Path(model))
     monkeypatch.setattr("mcts_cpu.check.checker.load_engine", lambda _, **__: nullcontext(engine))
     monkeypatch.setattr("mcts_cpu.policy.chat.Chat", lambda engine: ScriptedChat())

@@ -11,7 +11,7 @@ from mcts_cpu.check.checker import Checker, Submission, check_solution
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.judging.askbd import ask_before_detection
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
-from mcts_cpu.core.driver import drive
+from mcts_cpu.core.driver import Driver, drive
 from mcts_cpu.core.requests import ContextOverflow, Meter
 from mcts_cpu.errors import InputError
 
@@ -38,7 +38,7 @@ SCRIPT = {
 @pytest.fixture
 def chat(monkeypatch):
     scripted = ScriptedChat(dict(SCRIPT))
-    engine = SimpleNamespace(parallel=4)
+    engine = SimpleNamespace(parallel=4, driver=Driver())
     monkeypatch.setattr(checker, "find_model", lambda model, quant: model)
     monkeypatch.setattr(checker, "load_engine", lambda path, **options: nullcontext(engine))
     monkeypatch.setattr("mcts_cpu.policy.chat.Chat", lambda engine: scripted)
@@ -156,7 +156,7 @@ def test_results_keep_their_order_however_rows_finish(chat, monkeypatch):
     def backwards(tasks, engine, parallel):
         return reversed(list(drive(tasks, None, parallel=parallel)))
 
-    monkeypatch.setattr("mcts_cpu.core.driver.drive", backwards)
+    monkeypatch.setattr(checker, "drive", backwards)
     chat.script.clear()
     rows = [Submission(PROBLEM, (f"Line {number}.",)) for number in range(6)]
     with Checker("direct") as direct:
@@ -191,6 +191,7 @@ def test_stopping_at_the_first_error_finds_the_same_one_for_less():
     assert short_cost < full_cost
 
 
+@pytest.mark.slow
 def test_verdicts_parse_on_the_real_engine_even_with_random_weights(tmp_path):
     model = str(write_tiny_qwen2(tmp_path / "tiny.gguf"))
     rows = [Submission("x" * 5000, STEPS), Submission(PROBLEM, STEPS)]
