@@ -219,21 +219,27 @@ def share_labelled_alike(labelled):
     return hits / len(labelled)
 
 
-def test_step_and_type_agree_with_most_eic_labels(data_dir):
-    assert share_labelled_alike(rows(data_dir, "eic")) >= 0.80
+def development_eic_rows(data_dir):
+    """Rows 2, 6, 10, … are held out. A test of them would make them a tuning set."""
+    return [row for number, row in enumerate(rows(data_dir, "eic"), 1) if number % 4 != 2]
 
 
-def test_the_score_on_held_out_eic_rows_does_not_fall(data_dir):
-    assert share_labelled_alike(rows(data_dir, "eic")[1::4]) >= 41 / 60  # the target is 70 %
+@pytest.mark.slow
+def test_step_and_type_agree_with_most_eic_development_labels(data_dir):
+    assert share_labelled_alike(development_eic_rows(data_dir)) >= 151 / 178
 
 
+@pytest.mark.slow
 def test_eic_calculation_errors_are_found(data_dir):
-    labelled = [row for row in rows(data_dir, "eic") if row["error_type"] == "calculation"]
-    assert share_labelled_alike(labelled) >= 0.92
+    labelled = [row for row in development_eic_rows(data_dir) if row["error_type"] == "calculation"]
+    assert share_labelled_alike(labelled) >= 38 / 41
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["processbench_gsm8k", "processbench_math"])
-def test_correct_processbench_solutions_seldom_raise_an_alarm(data_dir, name):
-    correct = [row for row in rows(data_dir, name) if row["label"] == -1]
-    alarms = sum(bool(check_symbolic(row["problem"], row["steps"]).error_step) for row in correct)
-    assert alarms <= 0.05 * len(correct)
+def test_correct_processbench_solutions_raise_no_alarm(data_dir, name):
+    correct = [row for row in rows(data_dir, name)[::2] if row["label"] == -1]  # not the held out
+    alarms = [
+        row["id"] for row in correct if check_symbolic(row["problem"], row["steps"]).error_step
+    ]
+    assert correct and alarms == []
