@@ -1,9 +1,12 @@
 """Solver and the `solve` command."""
 
 import json
+import re
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 import pytest
@@ -12,6 +15,7 @@ from click.testing import CliRunner
 from mcts_cpu import InputError, Solver, run_mcts
 from mcts_cpu.cli.commands.solve import command
 from mcts_cpu.core import requests
+from mcts_cpu.engine.context import Context
 from mcts_cpu.engine.engine import Engine
 
 APPLES = "Tom has 13 apples and buys 29 more. How many apples does he have?"
@@ -165,6 +169,51 @@ def test_bad_calls_are_refused():
         Solver("stub", iteration=3)
 
 
+@pytest.mark.parametrize(
+    ("call", "named"),
+    [
+        (lambda: Solver("stub").solve(12), "must be text"),
+        (lambda: Solver("stub").solve_many([None]), "must be text"),
+        (lambda: Solver("stub").solve_many(12), "several problems"),
+        (lambda: Solver("stub").solve_many(["A"], answers="1"), "several problems"),
+        (lambda: Solver("stub").solve("A", time_limit="soon"), "--time-limit"),
+        (lambda: Solver(12), "--model"),
+        (lambda: Solver("stub", iterations="8"), "--iterations"),
+        (lambda: Solver("stub", repair="no"), "--repair"),
+        (lambda: Solver("stub", strategy=["mcts"]), "--strategy"),
+        (lambda: Solver("stub", system_prompt=1), "--system-prompt"),
+        (lambda: Solver("stub", temprature=1), "is it temperature"),
+        (lambda: Solver("stub", reward=lambda state: None).solve("A"), "from 0 to 1"),
+    ],
+)
+def test_a_wrong_type_or_keyword_is_named(call, named):
+    with pytest.raises(InputError, match=named):
+        call()
+
+
+def test_threads_that_share_a_solver_share_its_batches(tiny_model, monkeypatch):
+    decode, sizes, together = Context.decode, [], threading.Barrier(4, timeout=60)
+
+    def counted(context, slots):
+        sizes.append(len({slot.sequence for slot in slots}))
+        return decode(context, slots)
+
+    def solve(problem):
+        together.wait()
+        return solver.solve(problem)
+
+    def reward(state):
+        return 1 / (state.problem != "C") / 2
+
+    monkeypatch.setattr(Context, "decode", counted)
+    options = {"threads": 1, "iterations": 1, "max_rollout_tokens": 300, "reward": reward}
+    with Solver(tiny_model, **options) as solver, ThreadPoolExecutor(4) as pool:
+        *others, failing, last = [pool.submit(solve, problem) for problem in "ABCD"]
+        assert isinstance(failing.exception(), ZeroDivisionError)
+        assert [each.result().tree.state.problem for each in (*others, last)] == ["A", "B", "D"]
+    assert max(sizes) > 1
+
+
 def test_solve_prints_json_and_reads_standard_input_as_people_save_it():
     given = CliRunner().invoke(command, ["--model", "stub", "--json", "Zoë\nhas 3."])
     piped = CliRunner().invoke(
@@ -185,6 +234,17 @@ def test_solve_says_when_it_is_unsure():
     assert "Unsure" not in output()
     assert "Simulated" in output()
     assert "Forced" in output("--max-depth", "1")
+
+
+def test_solve_shows_each_repair_of_its_solution():
+    def output(number):
+        words = ["--model", "stub-weak", "--iterations", "1", "--show-tree", f"Problem {number}"]
+        return CliRunner().invoke(command, words).stdout
+
+    shown = next(text for text in map(output, range(99)) if "Repaired" in text)
+    [(worked, right), *_] = re.findall(r"Repaired: (\d+ \+ \d+) is (\d+), not \d+", shown)
+    assert f"{worked} = {right}." in shown
+    assert f"(repaired: {worked} is {right}" in shown
 
 
 def test_help_imports_no_heavy_library():

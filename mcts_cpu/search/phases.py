@@ -4,6 +4,8 @@ The phases that need the model are tasks: generators that yield its requests. Co
 `yield from`, and run the result with `Solver.complete`.
 """
 
+from contextlib import suppress
+
 from mcts_cpu.core.driver import Task, result_of
 from mcts_cpu.core.state import Policy
 from mcts_cpu.errors import InputError
@@ -20,9 +22,7 @@ def iterate(root: MCTSNode, policy: Policy, strategy: Strategy) -> Task[Rollout 
             if child is None:
                 continue
             leaf = yield from rollout(child, policy, sampled=move.sampled, within=root)
-            reward = float((yield from result_of(strategy.score(leaf.state))))
-        if not 0 <= reward <= 1:
-            raise InputError(f"a reward must be from 0 to 1, not {reward}")
+            reward = _as_reward((yield from result_of(strategy.score(leaf.state))))
         backpropagate(leaf, reward)
         strategy.observe(finished := Rollout(move.start, leaf, reward))
         return finished
@@ -94,6 +94,13 @@ def _take_step(
     child = parent.child_for(*steps)
     node.duplicates = node.duplicates + 1 if child.multiplicity > 1 else 0
     return child
+
+
+def _as_reward(value: float) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 <= float(value) <= 1:
+            return float(value)
+    raise InputError(f"a reward must be from 0 to 1, not {value!r}")
 
 
 def _mark_exhausted(node: MCTSNode) -> None:
