@@ -21,42 +21,18 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
-    "InputError",
-    "MCTSNode",
-    "Move",
-    "Policy",
-    "Solution",
-    "Solver",
-    "State",
-    "Step",
-    "Strategy",
-    "backpropagate",
-    "check_solution",
-    "expand",
-    "is_correct",
-    "rollout",
-    "run_mcts",
-    "select",
+    "InputError", "MCTSNode", "Move", "Policy", "Solution", "Solver", "State", "Step", "Strategy",
+    "backpropagate", "check_solution", "expand", "is_correct", "rollout", "run_mcts", "select",
     "uct_search",
-]
+]  # fmt: skip
 
-_HOMES = {
-    "InputError": "errors",
-    "MCTSNode": "search.node",
-    "Solution": "search.solution",
-    "Solver": "solver",
-    "check_solution": "check.checker",
-    "is_correct": "scoring",
-    "run_mcts": "search.loop",
-    **dict.fromkeys(("Policy", "State", "Step"), "core.state"),
-    **dict.fromkeys(("Move", "Strategy"), "search.strategy"),
-    **dict.fromkeys(
-        ("select", "expand", "rollout", "backpropagate", "uct_search"), "search.phases"
-    ),
-}
+_HOMES = """errors core.state scoring search.node search.strategy search.solution search.phases
+    search.loop check.checker solver"""
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    """The lightest module that has the name gives it."""
+    for home in _HOMES.split() if name in __all__ else ():
+        if hasattr(module := import_module(f"{__name__}.{home}"), name):
+            return getattr(module, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

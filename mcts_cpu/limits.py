@@ -14,7 +14,8 @@ MAX_SOLUTION_STEPS = 500
 
 def require_problem(text: str) -> str:
     """Return a problem's text without its margins, or say why it cannot be one."""
-    require_text("the problem", text)
+    require_text(problem=text)
+    require_utf8("the problem", text)
     text = text.strip()
     if not text:
         raise InputError("the problem is empty")
@@ -25,9 +26,13 @@ def require_problem(text: str) -> str:
     return text
 
 
-def require_text(what: str, text: object) -> None:
-    if not isinstance(text, str):
-        raise WrongType(f"{what} must be text, not {type(text).__name__}")
+def require_text(**arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            raise WrongType(f"the {name} must be text, not {type(value).__name__}")
+
+
+def require_utf8(what: str, text: str) -> None:
     # Bytes of a command line that are not UTF-8 reach Python as lone surrogates.
     if re.search("[\ud800-\udfff]", text):
         raise InputError(f"{what} is not valid UTF-8 text")
@@ -50,7 +55,7 @@ def require_number(
         bounds = {"above": above, "at least": at_least, "at most": at_most}
         rule = " and ".join(f"{word} {n:g}" for word, n in bounds.items() if math.isfinite(n))
         kind = "a whole number" if whole else "a number"
-        raise InputError(f"--{option} must be {kind}, {rule}, not {value!r}")
+        raise InputError(f"--{option} must be {kind}{rule and ', '}{rule}, not {value!r}")
 
 
 def require_choice(option: str, value: str | None, choices: Collection[str]) -> None:

@@ -1,30 +1,21 @@
-"""Every option of a search and of a problem set, built from flat keywords and logged as them."""
+"""Every option of a search, built from flat keywords and logged as them."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from mcts_cpu import strategies
-from mcts_cpu.core.options import Options, declared, option, take
+from mcts_cpu.core.options import declared, option, take
 from mcts_cpu.core.plugins import names_in
-from mcts_cpu.engine.options import EngineOptions
+from mcts_cpu.core.reading import Reading, Selection
+from mcts_cpu.engine.options import EngineOptions, ModelChoice
 from mcts_cpu.errors import InputError, UnknownOption
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.search.options import SearchOptions
 
 _BASELINES = ("greedy", "majority")
 _GROUPS = {"search": SearchOptions, "policy": PolicyOptions, "engine": EngineOptions}
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelChoice(Options):
-    model: str = option(
-        "auto",
-        "A catalogue name, a .gguf file, ollama:NAME[:TAG], owner/repo[:file.gguf] or a folder "
-        "of safetensors.",
-    )
-    quant: str | None = option(None, "Quantization of a converted model, such as Q4_K_M or Q8_0.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,40 +76,6 @@ class Settings(ModelChoice):
         for group in _GROUPS:
             options |= asdict(getattr(self, group))
         return options | {"repair": self.repairs}
-
-
-def _named(help: str, shown: str | None = None) -> Any:
-    return option(None, help, shown=shown, metavar="NAME")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Reading:
-    """How a table is read: the keywords of `load_problems`."""
-
-    split: str | None = _named("Split of a data set on the Hub.", "test, or its only split")
-    encoding: str | None = _named("Encoding of a text file, such as cp1252 or utf-16.", "UTF-8")
-    sheet: str | None = _named("Sheet of an XLSX workbook, when several hold a table.")
-    problem_column: str | None = _named("Column of the problems.", "problem or question")
-    answer_column: str | None = _named("Column of the reference answers.", "answer")
-    id_column: str | None = _named("Column that identifies a row.", "id or unique_id")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Selection:
-    """Which rows of a table are taken."""
-
-    n: int | None = option(None, "Take the first N problems.", shown="all")
-    offset: int = option(0, "Skip this many problems first.")
-    subject: tuple[str, ...] = option((), "Keep this subject; may be repeated.")
-    level: tuple[int, ...] = option((), "Keep this level; may be repeated.")
-    shuffle: bool = option(False, "Shuffle the problems before taking any.")
-
-    def choose(self, rows: Iterable[Any], seed: int) -> list[Any]:
-        from mcts_cpu.problems import select_problems
-
-        choice = asdict(self)
-        subjects, levels = choice.pop("subject"), choice.pop("level")
-        return select_problems(rows, subjects=subjects, levels=levels, seed=seed, **choice)
 
 
 SOLVER_OPTIONS = (Settings, *_GROUPS.values())

@@ -5,7 +5,7 @@ import signal
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +32,7 @@ _LONE_WIDTH = 4
 """Rollouts decoded together for a single problem: as many as it takes to settle an easy one."""
 
 
-class Solver:
+class Solver(AbstractContextManager["Solver"]):
     """Loads a model once, and solves problems with it. Threads that share one share its batches.
 
     Takes the options of the `solve` command as keywords, such as `iterations=32`. `reward` may
@@ -147,9 +147,6 @@ class Solver:
         """Free the model."""
         if self.engine:
             self.engine.close()
-
-    def __enter__(self) -> "Solver":
-        return self
 
     def __exit__(self, *_exception: object) -> None:
         self.close()

@@ -18,6 +18,7 @@ from mcts_cpu.cli.main import main
 from mcts_cpu.cli.options import engine_options
 from mcts_cpu.cli.terminal import say
 from mcts_cpu.core.driver import drive
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem, load_problems, select_problems
@@ -162,7 +163,7 @@ def command(
     data: str | None, n: int, offset: int, budget: tuple[int, ...], out: Path, **options: Any
 ) -> None:
     source = load_problems(data).problems if data else nameless_problems(offset + n)
-    problems = select_problems(source, n=n, offset=offset)
+    problems = select_problems(source, Selection(n=n, offset=offset))
     if any(problem.answer is None for problem in problems):
         raise InputError("every problem needs a reference answer")
     if not data and not options["model"].startswith("stub"):

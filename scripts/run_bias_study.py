@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from mcts_cpu.check.bias.scores import ARMS, LIKELIHOOD, Journal
+from mcts_cpu.cli.main import main
 from mcts_cpu.cli.options import engine_options
 from mcts_cpu.cli.terminal import say
-from mcts_cpu.errors import InputError
 
 COUNT = click.IntRange(min=1)
 
@@ -39,15 +39,7 @@ COUNT = click.IntRange(min=1)
     help="Also write the labelled rows to this JSONL file.",
 )
 @engine_options
-def command(**options: Any) -> None:
-    try:
-        run_study(**options)
-    except (InputError, OSError) as error:
-        raise click.ClickException(str(error)) from None
-
-
-def run_study(
-    *,
+def command(
     data: str,
     size: int,
     seed: int,
@@ -93,4 +85,4 @@ def run_study(
 
 
 if __name__ == "__main__":
-    command()
+    main(command)

@@ -145,7 +145,7 @@ def test_repair_is_on_by_default_only_under_a_blind_mcts(options, repaired):
     solver = Solver("stub-weak", iterations=40, early_stop=False, **options)
     trees = [s.tree for s in solver.solve_many(["A", "B", "C"], answers=["1", "2", "3"])]
     steps = [step for tree in trees for node in tree.descendants() for step in node.state.steps]
-    assert any(step.is_repaired for step in steps) == repaired
+    assert any(step.repairs for step in steps) == repaired
 
 
 def test_the_baselines_are_one_greedy_solution_and_a_plain_count():

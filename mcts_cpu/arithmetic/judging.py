@@ -12,8 +12,8 @@ from mcts_cpu.arithmetic.ambiguity import NEARBY, is_ambiguous, speaks_of_roundi
 from mcts_cpu.arithmetic.equalities import Equality, Side, find_equalities, literal_value
 from mcts_cpu.arithmetic.evidence import display, explain
 from mcts_cpu.arithmetic.expressions import Unreadable, evaluate
+from mcts_cpu.limits import require_text
 from mcts_cpu.notation.scanning import Token
-from mcts_cpu.notation.text import require_text
 from mcts_cpu.notation.units import find_unit, unit_of, units_in
 
 _REMAINDER = re.compile(

@@ -7,9 +7,9 @@ from sympy import Expr
 
 from mcts_cpu.arithmetic.equalities import Side, find_equalities, literal_value
 from mcts_cpu.arithmetic.judging import judge_text
+from mcts_cpu.limits import require_text
 from mcts_cpu.notation.numerals import write_like
 from mcts_cpu.notation.scanning import scan
-from mcts_cpu.notation.text import require_text
 
 _TESTING = re.compile(r"\b(?:check|verif|test|whether|(?:see|determine) if)", re.IGNORECASE)
 _LEAD_IN = 200  # characters before an equality in which a test of it may be announced

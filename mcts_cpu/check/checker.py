@@ -1,35 +1,32 @@
 """The entry point to every checking method."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
-from inspect import signature
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcts_cpu import limits
 from mcts_cpu.check.judging.askbd import fit_reference
 from mcts_cpu.check.judging.grading import Judge, grade
+from mcts_cpu.check.options import CheckOptions
 from mcts_cpu.check.splitting import as_steps
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import CheckResult
 from mcts_cpu.core.driver import Task, drive
+from mcts_cpu.core.options import take
 from mcts_cpu.core.requests import Meter
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.errors import InputError, UnknownOption, WrongType
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.models import resolve_model
+from mcts_cpu.policy.chat import Chat
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
 
-METHODS = ("symbolic", "direct", "askbd", "hybrid")
 # The prompts need a model that follows instructions, so `auto` has no smaller fallback.
 DEFAULT_MODEL = "qwen2.5-1.5b"
-_ENGINE_OPTIONS = [field.name for field in fields(EngineOptions)]
 
 
 @dataclass(frozen=True)
@@ -42,47 +39,32 @@ class Submission:
 
 
 class Checker(AbstractContextManager["Checker"]):
-    """Checks solutions by one of `METHODS`. Use it in a `with` block, which frees the model.
+    """Checks solutions by one method. Use it in a `with` block, which frees the model.
 
-    Every method but `symbolic` loads `model` with `engine_options`, the fields of `EngineOptions`.
-    `cot` has it reason before each verdict. `on_stage(row index, title, text)` hears of each stage.
-
-    Raises:
-        InputError: an option is wrong or the model cannot be loaded. For an unknown keyword it
-            is an `UnknownOption`, which is also a TypeError.
+    Takes the `check` command's options for the method and the model as keywords.
+    `on_stage(row index, title, text)` hears of each stage. Bad input raises `InputError`.
     """
 
     def __init__(
         self,
         method: str = "symbolic",
         *,
-        cot: bool = False,
-        model: str = "auto",
-        quant: str | None = None,
-        seed: int = 0,
-        temperature: float = 0.0,
         on_stage: Callable[[int, str, str], None] | None = None,
-        **engine_options: Any,
+        **options: Any,
     ) -> None:
-        for name in engine_options:
-            if name not in _ENGINE_OPTIONS:
-                raise UnknownOption(name, [*signature(Checker).parameters, *_ENGINE_OPTIONS])
-        require_text(method=method)
+        options["method"] = self.method = method
+        own, engine_options = take(CheckOptions, options), take(EngineOptions, options)
+        if options:
+            raise UnknownOption(min(options), asdict(own) | asdict(engine_options))
         if not (on_stage is None or callable(on_stage)):
             raise WrongType(f"on_stage must be a function, not {type(on_stage).__name__}")
-        limits.require_choice("method", method, METHODS)
-        limits.require_number("temperature", temperature, at_least=0)
-        if cot and method == "symbolic":
+        if own.cot and method == "symbolic":
             raise InputError("cot needs a model: choose the method direct, askbd or hybrid")
-        self.method = method
-        self._judge = partial(Judge, cot=cot, seed=seed, temperature=temperature)
+        self._judge = partial(Judge, cot=own.cot, seed=own.seed, temperature=own.temperature)
         self._on_stage = on_stage
         self._resources = ExitStack()
         if method != "symbolic":
-            require_text(model=model, quant=quant or "")
-            if not isinstance(seed, Integral):
-                raise WrongType(f"seed must be a whole number, not {seed!r}")
-            engine = load_engine(find_model(model, quant), **engine_options)
+            engine = load_engine(find_model(own.model, own.quant), **asdict(engine_options))
             self._engine: Engine = self._resources.enter_context(engine)
 
     def __exit__(self, *exception: object) -> None:
@@ -99,8 +81,6 @@ class Checker(AbstractContextManager["Checker"]):
     def _check_with_model(
         self, submissions: Iterable[Submission]
     ) -> Iterator[CheckResult | InputError]:
-        from mcts_cpu.policy.chat import Chat
-
         chat = Chat(self._engine)
 
         def task(row: int, submission: Submission) -> Task[CheckResult | InputError]:
@@ -121,27 +101,18 @@ class Checker(AbstractContextManager["Checker"]):
 
 
 def check_solution(
-    problem: str,
-    solution: str | Sequence[str],
-    *,
-    method: str = "symbolic",
-    cot: bool = False,
-    reference: str | None = None,
-    model: str = "auto",
-    **options: Any,
+    problem: str, solution: str | Sequence[str], *, reference: str | None = None, **options: Any
 ) -> CheckResult:
     """Return a verdict on each step of a solution to `problem`.
 
     `solution` is a list of steps, or a text to split. A model method grades it against
-    `reference`, if given. The other keywords are those of `Checker`, which checks many at once.
-
-    Raises:
-        InputError: the input is empty, too long or not text, or `Checker` refuses an option.
+    `reference`, if given. `method`, `cot`, `model` and the other keywords are those of
+    `Checker`, which checks many at once. Bad input raises `InputError`.
     """
     submission = _validated(Submission(problem, solution, reference))
-    if reference and method == "symbolic":
+    if reference and options.get("method", "symbolic") == "symbolic":
         raise InputError("a reference needs a model: choose the method direct, askbd or hybrid")
-    with Checker(method, cot=cot, model=model, **options) as checker:
+    with Checker(**options) as checker:
         [outcome] = checker.check_many([submission])
     if isinstance(outcome, InputError):
         raise outcome
@@ -162,12 +133,10 @@ def detect(method: str, judge: Judge, submission: Submission) -> Task[CheckResul
 
 
 def find_model(model: str, quant: str | None) -> Path:
-    from mcts_cpu.models import resolve_model
-
     return resolve_model(DEFAULT_MODEL if model == "auto" else model, quant=quant).path
 
 
-def load_engine(path: Path, **engine_options: Any) -> Engine:
+def load_engine(path: Path, **engine_options: Any) -> "Engine":
     from mcts_cpu.engine.engine import Engine
 
     return Engine(path, EngineOptions(**engine_options))
@@ -193,7 +162,7 @@ def _validated(submission: Submission) -> Submission:
     if not isinstance(submission, Submission):
         raise WrongType(f"a row must be a Submission, not {type(submission).__name__}")
     reference = "" if submission.reference is None else submission.reference
-    require_text(reference=reference)
+    limits.require_text(reference=reference)
     limits.require_problem(submission.problem)
     if isinstance(submission.steps, str):
         require_size("solution", len(submission.steps))

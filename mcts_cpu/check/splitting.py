@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Set
 
 from mcts_cpu.errors import WrongType
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.limits import require_text
 
 # Display maths stays in one step, however many lines it takes.
 _DISPLAY = (

@@ -58,15 +58,7 @@ def summarize(marks: Sequence[Mark], method: str) -> str:
         if mark.work.label and mark.status is not Status.blank
     ]
     if labelled:
-        metrics = measure(*zip(*labelled, strict=True))
-        figures = {
-            f"Accuracy on step{' and type' if metrics.by_type else ''}": metrics.accuracy,
-            **{f"  {kind}": share for kind, share in metrics.by_type.items()},
-            "Wrong rows, step found": metrics.located,
-            "Correct rows, passed": metrics.passed,
-            "False alarms": metrics.false_alarms,
-            "ProcessBench F1": "undefined" if metrics.f1 is None else f"{metrics.f1:.1%}",
-        }
+        figures = measure(*zip(*labelled, strict=True))
         lines.append(f"Against the labels of {len(labelled)} rows, by {method}:")
         lines += [f"  {name:<27}{figure}" for name, figure in figures.items()]
     return "\n".join(lines)

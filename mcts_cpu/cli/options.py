@@ -2,26 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import Field
+from functools import reduce
 from typing import Any
 
 import click
 
 from mcts_cpu.core.options import Declaration, declared, value_type
-from mcts_cpu.engine.options import EngineOptions
-from mcts_cpu.settings import ModelChoice
+from mcts_cpu.engine.options import EngineOptions, ModelChoice
 
 Decorator = Callable[[Any], Any]
 
 
 def bundle(*options: Decorator) -> Decorator:
     """Several click options as one decorator."""
-
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    return lambda command: reduce(lambda inner, option: option(inner), options[::-1], command)
 
 
 def flags(*groups: Any, **defaults: Any) -> Decorator:

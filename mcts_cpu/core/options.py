@@ -54,7 +54,7 @@ class Options:
             flag, kind = each.name.replace("_", "-"), value_type(each)
             value = getattr(self, each.name)
             takes_function = callable(value) and "Callable" in str(each.type)
-            if value is None or takes_function:
+            if value is None or takes_function or isinstance(each.default, tuple):
                 continue
             if declaration.choices:
                 require_choice(flag, value, declaration.choices)

@@ -29,10 +29,6 @@ class Step:
     repairs: tuple[str, ...] = ()
     """What was false, for each value that was replaced."""
 
-    @property
-    def is_repaired(self) -> bool:
-        return bool(self.repairs)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt:

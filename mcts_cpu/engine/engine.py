@@ -1,7 +1,7 @@
 """A loaded model that serves requests: the weights, a context and a scheduler, wired together."""
 
 import weakref
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from mcts_cpu.machine import usable_memory
 _PARAMETER_TOKENS_PER_CHUNK = 3e10
 
 
-class Engine:
+class Engine(AbstractContextManager["Engine"]):
     def __init__(
         self, path: Path, options: EngineOptions | None = None, *, thought_tokens: int = 0
     ) -> None:
@@ -85,9 +85,6 @@ class Engine:
     def close(self) -> None:
         with self.driver.turn():
             self._free()
-
-    def __enter__(self) -> "Engine":
-        return self
 
     def __exit__(self, *_exception: object) -> None:
         self.close()

@@ -17,6 +17,16 @@ _WORKING_BYTES = 400 << 20
 
 
 @dataclass(frozen=True, kw_only=True)
+class ModelChoice(Options):
+    model: str = option(
+        "auto",
+        "A catalogue name, a .gguf file, ollama:NAME[:TAG], owner/repo[:file.gguf] or a folder "
+        "of safetensors.",
+    )
+    quant: str | None = option(None, "Quantization of a converted model, such as Q4_K_M or Q8_0.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class EngineOptions(Options):
     threads: int | None = option(
         None, "For the model.", shown="the performance cores", at_least=1, at_most=512, is_free=True

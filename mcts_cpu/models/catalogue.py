@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from mcts_cpu.models.quants import BITS, is_named_for
 from mcts_cpu.models.store import models_folder
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Source:
     repository: str
-    revision: str = "main"
+    revision: str
     size: int
     """Bytes of weights, for display."""
     weights: Mapping[str, str | None]
@@ -31,13 +32,11 @@ class Entry:
     summary: str
     sources: tuple[Source, ...]
     """Tried in turn, while the hub refuses or lacks them."""
-    quant: str
-    prompt_style: str
-    system_prompt: str | None = None
-    sampling: Mapping[str, float] = field(default_factory=dict)
-    """Its makers' temperature, top_k and top_p, as far as they give them."""
-    thinking_sampling: Mapping[str, float] = field(default_factory=dict)
-    """What overrides `sampling` when the model thinks."""
+    quant: str = "Q4_K_M"
+    prompt_style: str = "chat"
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """Options of the policy, its makers' sampling among them. Those under `thinks` come first
+    when it does."""
 
     def file_name(self, quant: str) -> str:
         return f"{self.name}-{quant}.gguf"
@@ -63,194 +62,150 @@ COMPETENT = (*STAND_INS, "qwen3-1.7b", "qwen2.5-1.5b")
 """What `auto` takes before that, if it is on disk."""
 TEST_MODEL = "smollm2-135m"
 
-_FIRST_SHARD, _SECOND_SHARD = (f"model-0000{n}-of-00002.safetensors" for n in (1, 2))
+_QWEN_MATH_PROMPT = r"Please reason step by step, and put your final answer within \boxed{}."
+_QWEN3_THINKS = {"temperature": 0.6, "top_p": 0.95}
 
-CATALOGUE = {
-    entry.name: entry
-    for entry in (
-        Entry(
-            name=RECOMMENDED,
-            summary="recommended: tuned for maths",
-            sources=(
-                Source(
-                    repository="bartowski/Qwen2.5-Math-1.5B-Instruct-GGUF",
-                    revision="951ed2aea09c43e331c612e74d83e4a23ca98e3b",
-                    size=986_048_832,
-                    weights={
-                        "Qwen2.5-Math-1.5B-Instruct-Q4_K_M.gguf": (
-                            "9614a50f03c897028920ca0dc4365da570bf587f9ee7768261216fe370b37e8e"
-                        ),
-                    },
-                ),
+
+def _gguf(repository: str, revision: str, size: int, file: str, sha256: str | None) -> Source:
+    return Source(repository, revision, size, {file: sha256})
+
+
+def _checkpoint(repository: str, revision: str, size: int, *shards: str) -> Source:
+    """`shards` are the SHA-256 of its safetensors files, in order."""
+    name = "model-{:05}-of-{:05}.safetensors" if shards[1:] else "model.safetensors"
+    weights = {name.format(n, len(shards)): sha256 for n, sha256 in enumerate(shards, 1)}
+    return Source(repository, revision, size, weights)
+
+
+_ENTRIES = (
+    Entry(
+        name=RECOMMENDED,
+        summary="recommended: tuned for maths",
+        sources=(
+            _gguf(
+                "bartowski/Qwen2.5-Math-1.5B-Instruct-GGUF",
+                "951ed2aea09c43e331c612e74d83e4a23ca98e3b",
+                986_048_832,
+                "Qwen2.5-Math-1.5B-Instruct-Q4_K_M.gguf",
+                "9614a50f03c897028920ca0dc4365da570bf587f9ee7768261216fe370b37e8e",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
-            system_prompt=r"Please reason step by step, and put your final answer within \boxed{}.",
         ),
-        Entry(
-            name="smollm3-3b",
-            summary="competent at maths; can think",
-            sources=(
-                Source(
-                    repository="ggml-org/SmolLM3-3B-GGUF",
-                    revision="4965cb60b150737b68a0408c36aeefb65078f894",
-                    size=1_915_305_312,
-                    weights={
-                        "SmolLM3-Q4_K_M.gguf": (
-                            "8334b850b7bd46238c16b0c550df2138f0889bf433809008cc17a8b05761863e"
-                        ),
-                    },
-                ),
-                Source(
-                    repository="HuggingFaceTB/SmolLM3-3B",
-                    revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
-                    size=6_150_235_008,
-                    weights={
-                        _FIRST_SHARD: (
-                            "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd"
-                        ),
-                        _SECOND_SHARD: (
-                            "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43"
-                        ),
-                    },
-                ),
+        defaults={"system_prompt": _QWEN_MATH_PROMPT},
+    ),
+    Entry(
+        name="smollm3-3b",
+        summary="competent at maths; can think",
+        sources=(
+            _gguf(
+                "ggml-org/SmolLM3-3B-GGUF",
+                "4965cb60b150737b68a0408c36aeefb65078f894",
+                1_915_305_312,
+                "SmolLM3-Q4_K_M.gguf",
+                "8334b850b7bd46238c16b0c550df2138f0889bf433809008cc17a8b05761863e",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
-            sampling={"temperature": 0.6, "top_p": 0.95},
-        ),
-        Entry(
-            name="granite-3.3-2b",
-            summary="competent at maths; can think",
-            sources=(
-                Source(
-                    repository="ibm-granite/granite-3.3-2b-instruct-GGUF",
-                    revision="7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
-                    size=1_545_303_328,
-                    weights={
-                        "granite-3.3-2b-instruct-Q4_K_M.gguf": (
-                            "ac71e9e32c0bea919b409c5918f69ca74339854b0319c5065e4e9fb6d95c4852"
-                        ),
-                    },
-                ),
-                Source(
-                    repository="ibm-granite/granite-3.3-2b-instruct",
-                    revision="707f574c62054322f6b5b04b6d075f0a8f05e0f0",
-                    size=5_067_121_552,
-                    weights={
-                        _FIRST_SHARD: (
-                            "12880d33c0ad4726af5cf8c07406905f9b496253c58ee46f52be8bde8ccf2254"
-                        ),
-                        _SECOND_SHARD: (
-                            "a8757c5bf7627933e7fddbd9bab0533491b4dc0962820e0617f356ca1a379ffa"
-                        ),
-                    },
-                ),
+            _checkpoint(
+                "HuggingFaceTB/SmolLM3-3B",
+                "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+                6_150_235_008,
+                "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+                "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
         ),
-        Entry(
-            name="qwen3-1.7b",
-            summary="can think; not run by this project",
-            sources=(
-                Source(
-                    repository="Qwen/Qwen3-1.7B-GGUF",
-                    revision="90862c4b9d2787eaed51d12237eafdfe7c5f6077",
-                    size=1_834_426_016,
-                    weights={
-                        "Qwen3-1.7B-Q8_0.gguf": (
-                            "061b54daade076b5d3362dac252678d17da8c68f07560be70818cace6590cb1a"
-                        ),
-                    },
-                ),
-                Source(
-                    repository="Qwen/Qwen3-1.7B",
-                    revision="70d244cc86ccca08cf5af4e1e306ecf908b1ad5e",
-                    size=4_063_515_592,
-                    weights={
-                        _FIRST_SHARD: (
-                            "169ad53ec313c3a34b06c0809216e4fc072cce444a5d4ff2b59690d064130ed5"
-                        ),
-                        _SECOND_SHARD: (
-                            "912becff8d60672aa8628ef08c05898d9adf17c2ad4ae3caf99b065622fdeff9"
-                        ),
-                    },
-                ),
+        defaults={"temperature": 0.6, "top_p": 0.95},
+    ),
+    Entry(
+        name="granite-3.3-2b",
+        summary="competent at maths; can think",
+        sources=(
+            _gguf(
+                "ibm-granite/granite-3.3-2b-instruct-GGUF",
+                "7cdf86ccd1f1bb3491c9b7017b033f2e51367397",
+                1_545_303_328,
+                "granite-3.3-2b-instruct-Q4_K_M.gguf",
+                "ac71e9e32c0bea919b409c5918f69ca74339854b0319c5065e4e9fb6d95c4852",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
-            sampling={"temperature": 0.7, "top_k": 20, "top_p": 0.8},
-            thinking_sampling={"temperature": 0.6, "top_p": 0.95},
-        ),
-        Entry(
-            name="qwen2.5-1.5b",
-            summary="follows general instructions",
-            sources=(
-                Source(
-                    repository="Qwen/Qwen2.5-1.5B-Instruct-GGUF",
-                    size=1_100_000_000,
-                    weights={
-                        "qwen2.5-1.5b-instruct-q4_k_m.gguf": None,
-                    },
-                ),
+            _checkpoint(
+                "ibm-granite/granite-3.3-2b-instruct",
+                "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+                5_067_121_552,
+                "12880d33c0ad4726af5cf8c07406905f9b496253c58ee46f52be8bde8ccf2254",
+                "a8757c5bf7627933e7fddbd9bab0533491b4dc0962820e0617f356ca1a379ffa",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
         ),
-        Entry(
-            name="smollm2-1.7b",
-            summary="a general chat model",
-            sources=(
-                Source(
-                    repository="HuggingFaceTB/SmolLM2-1.7B-Instruct",
-                    revision="31b70e2e869a7173562077fd711b654946d38674",
-                    size=3_422_777_952,
-                    weights={
-                        "model.safetensors": (
-                            "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"
-                        ),
-                    },
-                ),
+    ),
+    Entry(
+        name="qwen3-1.7b",
+        summary="can think; not run by this project",
+        sources=(
+            _gguf(
+                "Qwen/Qwen3-1.7B-GGUF",
+                "90862c4b9d2787eaed51d12237eafdfe7c5f6077",
+                1_834_426_016,
+                "Qwen3-1.7B-Q8_0.gguf",
+                "061b54daade076b5d3362dac252678d17da8c68f07560be70818cace6590cb1a",
             ),
-            quant="Q4_K_M",
-            prompt_style="chat",
-        ),
-        Entry(
-            name="smollm2-360m",
-            summary="small and weak at maths",
-            sources=(
-                Source(
-                    repository="HuggingFaceTB/SmolLM2-360M-Instruct",
-                    revision="a10cc1512eabd3dde888204e902eca88bddb4951",
-                    size=723_674_912,
-                    weights={
-                        "model.safetensors": (
-                            "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e"
-                        ),
-                    },
-                ),
+            _checkpoint(
+                "Qwen/Qwen3-1.7B",
+                "70d244cc86ccca08cf5af4e1e306ecf908b1ad5e",
+                4_063_515_592,
+                "169ad53ec313c3a34b06c0809216e4fc072cce444a5d4ff2b59690d064130ed5",
+                "912becff8d60672aa8628ef08c05898d9adf17c2ad4ae3caf99b065622fdeff9",
             ),
-            quant="Q8_0",
-            prompt_style="few-shot",
         ),
-        Entry(
-            name=TEST_MODEL,
-            summary="the test model: can barely do maths",
-            sources=(
-                Source(
-                    repository="HuggingFaceTB/SmolLM2-135M-Instruct",
-                    revision="12fd25f77366fa6b3b4b768ec3050bf629380bac",
-                    size=269_060_552,
-                    weights={
-                        "model.safetensors": (
-                            "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"
-                        ),
-                    },
-                ),
+        defaults={"temperature": 0.7, "top_k": 20, "top_p": 0.8, "thinks": _QWEN3_THINKS},
+    ),
+    Entry(
+        name="qwen2.5-1.5b",
+        summary="follows general instructions",
+        sources=(
+            _gguf(
+                "Qwen/Qwen2.5-1.5B-Instruct-GGUF",
+                "main",
+                1_100_000_000,
+                "qwen2.5-1.5b-instruct-q4_k_m.gguf",
+                None,
             ),
-            quant="Q8_0",
-            prompt_style="few-shot",
         ),
-    )
-}
+    ),
+    Entry(
+        name="smollm2-1.7b",
+        summary="a general chat model",
+        sources=(
+            _checkpoint(
+                "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+                "31b70e2e869a7173562077fd711b654946d38674",
+                3_422_777_952,
+                "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+            ),
+        ),
+    ),
+    Entry(
+        name="smollm2-360m",
+        summary="small and weak at maths",
+        sources=(
+            _checkpoint(
+                "HuggingFaceTB/SmolLM2-360M-Instruct",
+                "a10cc1512eabd3dde888204e902eca88bddb4951",
+                723_674_912,
+                "e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e",
+            ),
+        ),
+        quant="Q8_0",
+        prompt_style="few-shot",
+    ),
+    Entry(
+        name=TEST_MODEL,
+        summary="the test model: can barely do maths",
+        sources=(
+            _checkpoint(
+                "HuggingFaceTB/SmolLM2-135M-Instruct",
+                "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+                269_060_552,
+                "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c",
+            ),
+        ),
+        quant="Q8_0",
+        prompt_style="few-shot",
+    ),
+)
+CATALOGUE = {entry.name: entry for entry in _ENTRIES}

@@ -1,7 +1,6 @@
 """Reading a folder of safetensors as transformers saves it."""
 
 import json
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,10 +64,6 @@ def read_weights(folder: Path) -> dict[str, Weight]:
     if not files:
         raise InputError("it has no .safetensors file")
     return {weight.name: weight for file in files for weight in _weights_in(file)}
-
-
-def count_parameters(weights: dict[str, Weight]) -> int:
-    return sum(math.prod(weight.shape) for weight in weights.values())
 
 
 def _weights_in(file: Path) -> list[Weight]:

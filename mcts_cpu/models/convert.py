@@ -1,5 +1,6 @@
 """Conversion of a checkpoint to GGUF, with one tensor in memory at a time."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 
 from mcts_cpu.errors import InputError
 from mcts_cpu.models.architecture import Architecture, read_architecture
-from mcts_cpu.models.checkpoint import Weight, count_parameters, read_json, read_weights
+from mcts_cpu.models.checkpoint import Weight, read_json, read_weights
 from mcts_cpu.models.gguf_file import Tensor, write_f16
 from mcts_cpu.models.quantize import quantize
 from mcts_cpu.models.quants import BITS, default_quant
@@ -25,7 +26,7 @@ def convert(source: Path, out: Path, name: str, quant: str | None, *, consume: b
         architecture, vocabulary = describe(source)
         weights = read_weights(source)
         tensors = _tensors(architecture, weights)
-    parameters = count_parameters(weights)
+    parameters = sum(math.prod(weight.shape) for weight in weights.values())
     require_room(out, 2 * parameters)
     note(f"Converting {name} to GGUF")
     f16 = out / f"{name}-F16.gguf"

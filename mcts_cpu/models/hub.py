@@ -114,7 +114,8 @@ class Repository:
         try:
             yield
         except Exception as error:  # its HTTP clients differ by version and share no base class
-            if isinstance(error, OSError) and error.errno and not _is_network(error):
+            is_network = isinstance(error, ConnectionError | TimeoutError)
+            if isinstance(error, OSError) and error.errno and not is_network:
                 raise
             if _is_from_xet(error) and _DISK_FULL.search(str(error)):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from error
@@ -132,10 +133,6 @@ def _timeout() -> float:
     from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
 
     return min(HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
-
-
-def _is_network(error: OSError) -> bool:
-    return isinstance(error, ConnectionError | TimeoutError)
 
 
 def _is_from_xet(error: BaseException) -> bool:

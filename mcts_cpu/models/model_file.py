@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from mcts_cpu.models.store import models_folder
 
@@ -17,13 +18,10 @@ class ModelFile:
     path: Path
     prompt_style: str | None = None
     """The catalogue's "chat" or "few-shot"; None for other models."""
-    system_prompt: str | None = None
     warning: str | None = None
     """Why `auto` did not take the recommended model, if it did not."""
-    sampling: Mapping[str, float] = field(default_factory=dict, hash=False)
-    """Its makers' temperature, top_k and top_p, as far as the catalogue has them."""
-    thinking_sampling: Mapping[str, float] = field(default_factory=dict, hash=False)
-    """What overrides `sampling` when the model thinks."""
+    defaults: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """As the catalogue has them."""
 
     @property
     def sha256(self) -> str:

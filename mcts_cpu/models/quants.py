@@ -8,23 +8,10 @@ from mcts_cpu.errors import InputError
 
 # The types that need no importance matrix, with generous bits a weight for disk estimates.
 BITS = {
-    "F16": 16.0,
-    "Q8_0": 8.5,
-    "Q6_K": 7.0,
-    "Q5_K_M": 6.5,
-    "Q5_K_S": 6.5,
-    "Q5_1": 6.5,
-    "Q5_0": 6.0,
-    "Q4_K_M": 5.5,
-    "Q4_K_S": 5.5,
-    "Q4_1": 5.5,
-    "Q4_0": 5.0,
-    "IQ4_NL": 5.0,
-    "IQ4_XS": 5.0,
-    "Q3_K_L": 5.0,
-    "Q3_K_M": 4.5,
-    "Q3_K_S": 4.5,
-    "Q2_K": 4.0,
+    **{"F16": 16.0, "Q8_0": 8.5, "Q6_K": 7.0},
+    **{"Q5_K_M": 6.5, "Q5_K_S": 6.5, "Q5_1": 6.5, "Q5_0": 6.0},
+    **{"Q4_K_M": 5.5, "Q4_K_S": 5.5, "Q4_1": 5.5, "Q4_0": 5.0, "IQ4_NL": 5.0, "IQ4_XS": 5.0},
+    **{"Q3_K_L": 5.0, "Q3_K_M": 4.5, "Q3_K_S": 4.5, "Q2_K": 4.0},
 }
 PREFERRED = ("Q4_K_M", "Q8_0", "Q4_0", "F16")
 

@@ -92,14 +92,7 @@ def _from_catalogue(entry: Entry, quant: str | None) -> ModelFile:
 
     path = build_once(models_folder(), lambda: entry.on_disk(wanted), make, label=entry.name)
     require_gguf(path)
-    return ModelFile(
-        entry.name,
-        path,
-        entry.prompt_style,
-        entry.system_prompt,
-        sampling=entry.sampling,
-        thinking_sampling=entry.thinking_sampling,
-    )
+    return ModelFile(entry.name, path, entry.prompt_style, defaults=entry.defaults)
 
 
 def _from_ollama(spec: str, quant: str | None) -> ModelFile:
@@ -146,7 +139,7 @@ def _from_hub_file(repository: Repository, file: str, quant: str | None) -> Path
     folder = _folder_of(repository)
     return build_once(
         folder,
-        lambda: _if_present(folder / inside),
+        lambda: folder / inside if (folder / inside).is_file() else None,
         lambda scratch: download_gguf(repository, file, scratch),
     )
 
@@ -186,10 +179,6 @@ def _require_same_type(file: str, quant: str | None) -> None:
 
 def _folder_of(repository: Repository) -> Path:
     return models_folder() / repository.name.replace("/", "--")
-
-
-def _if_present(path: Path) -> Path | None:
-    return path if path.is_file() else None
 
 
 def _gguf_in(folder: Path, quant: str | None) -> Path | None:

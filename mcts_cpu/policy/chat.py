@@ -29,9 +29,6 @@ class Conversation:
         """Put words in the model's reply."""
         return Conversation(tuple(join_text(self.vocabulary, self.tokens, text)), self.vocabulary)
 
-    def extended(self, tokens: Sequence[int]) -> "Conversation":
-        return Conversation((*self.tokens, *tokens), self.vocabulary)
-
 
 class Chat:
     def __init__(self, engine: "Engine") -> None:
@@ -51,11 +48,8 @@ class Chat:
         stop: str = "",
         temperature: float = 0.0,
         seed: int = 0,
-    ) -> Task[tuple[str, Conversation]]:
-        """Let the model go on until it has written some text and then `stop`.
-
-        The text returned ends before `stop`; the conversation includes it.
-        """
+    ) -> Task[str]:
+        """What the model writes before `stop`, which does not count ahead of any text."""
         reply = yield Generate(
             tokens=conversation.tokens,
             max_tokens=max_tokens,
@@ -64,7 +58,7 @@ class Chat:
             stop=lambda text: bool(stop) and stop in text.lstrip(),
         )
         text = reply.text.lstrip().partition(stop)[0] if stop else reply.text
-        return text.strip(), conversation.extended(reply.tokens)
+        return text.strip()
 
     def choose(
         self,

@@ -11,7 +11,7 @@ from mcts_cpu.policy import routes, thoughts
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.repair import Repair
 from mcts_cpu.policy.writer import Writer
-from mcts_cpu.scoring import ends_inside_box, last_box
+from mcts_cpu.scoring.boxes import ends_inside_box, last_box
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine

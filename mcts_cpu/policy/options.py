@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from mcts_cpu.core.options import Options, option
 from mcts_cpu.core.plugins import names_in
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import require_text
+from mcts_cpu.limits import require_utf8
 from mcts_cpu.policy import routes
 from mcts_cpu.policy.formats import FORMATS
 
@@ -52,7 +52,7 @@ class PolicyOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_text("--system-prompt", self.system_prompt or "")
+        require_utf8("--system-prompt", self.system_prompt or "")
         thinking = _read_thinking(self.thinking)
         if self.routes == "thinking" and thinking == "off":
             thinking = "on"
@@ -70,11 +70,12 @@ class PolicyOptions(Options):
     def for_model(self, model: "ModelFile", has_chat_template: bool) -> "PolicyOptions":
         """Fill in what the catalogue knows of a model, and then the rest."""
         options = self._or(prompt_style=model.prompt_style)
-        if options.prompt_style == model.prompt_style:
-            options = options._or(system_prompt=model.system_prompt)
-        if options.thought_tokens:
-            options = options._or(**model.thinking_sampling)
-        return options._or(**model.sampling).filled_in(has_chat_template)
+        defaults = dict(model.defaults)
+        thinks = defaults.pop("thinks", {})
+        defaults |= thinks if self.thought_tokens else {}
+        if options.prompt_style != model.prompt_style:  # Only sampling holds in another style.
+            defaults = {name: defaults[name] for name in SAMPLING.keys() & defaults}
+        return options._or(**defaults).filled_in(has_chat_template)
 
     def filled_in(self, has_chat_template: bool) -> "PolicyOptions":
         style = self.prompt_style or ("chat" if has_chat_template else "few-shot")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from mcts_cpu.core.reading import Reading
 from mcts_cpu.limits import require_problem
 from mcts_cpu.problems import fields
 from mcts_cpu.problems.reading import is_hub_name, read_table
@@ -34,61 +35,42 @@ class ProblemSet:
     """Why the sample stands in for MATH-500, when it does."""
 
 
-def load_problems(
-    source: str,
-    *,
-    split: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    problem_column: str | None = None,
-    answer_column: str | None = None,
-    id_column: str | None = None,
-) -> ProblemSet:
-    """Load `math500`, `sample`, a file or a data set on the Hub.
+def load_problems(source: str, **options: str | None) -> ProblemSet:
+    """Load `math500`, `sample`, a file or a data set on the Hub, with the options of `Reading`.
 
     `auto` is `math500`, or `sample` with a warning when that cannot be had.
     """
     if source == "auto":
         from mcts_cpu.problems.hub import HubUnavailable
 
-        columns = {
-            "problem_column": problem_column,
-            "answer_column": answer_column,
-            "id_column": id_column,
-        }
         try:
-            return load_problems("math500", split=split, sheet=sheet, **columns)
+            return load_problems("math500", **options)
         except HubUnavailable as error:
             warning = (
                 f"{error}. Using the bundled sample instead: its problems are model-written "
                 "and are not MATH-500, so the accuracy is not a MATH-500 score."
             )
+            columns = {name: value for name, value in options.items() if name.endswith("_column")}
             return replace(load_problems("sample", **columns), warning=warning)
 
-    main = (problem_column,) if problem_column else fields.PROBLEM_NAMES
-    table = read_table(
-        _NAMED_SOURCES.get(source, source),
-        HeaderNames(main, fields.COMMON_NAMES),
-        split=split,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    reading = Reading(**options)
+    main = (reading.problem_column,) if reading.problem_column else fields.PROBLEM_NAMES
+    names = HeaderNames(main, fields.COMMON_NAMES)
+    table = read_table(_NAMED_SOURCES.get(source, source), names, reading)
     name = source if source in _NAMED_SOURCES or is_hub_name(source) else Path(source).stem
-    return ProblemSet(name, _read_problems(table, problem_column, answer_column, id_column))
+    return ProblemSet(name, _read_problems(table, reading))
 
 
-def _read_problems(
-    table: Table, problem_column: str | None, answer_column: str | None, id_column: str | None
-) -> tuple[Problem, ...]:
-    texts = fields.find_problems(table, problem_column)
+def _read_problems(table: Table, reading: Reading) -> tuple[Problem, ...]:
+    texts = fields.find_problems(table, reading.problem_column)
     if not texts:
         raise table.missing("problem", "name it with --problem-column")
-    answers = fields.find_answers(table, answer_column) or table.column("final answer")
+    answers = fields.find_answers(table, reading.answer_column) or table.column("final answer")
     grouping_points = fields.points_group_thousands(table, answers)
     solutions = table.column("solution")
     subjects, levels = fields.find_subjects(table), table.column("level")
     problems = []
-    for row, row_id in zip(table.rows, fields.read_ids(table, id_column), strict=True):
+    for row, row_id in zip(table.rows, fields.read_ids(table, reading.id_column), strict=True):
         with table.reading(row):
             text = require_problem(texts.text(row))
             answer = fields.read_answer(answers, row, grouping_points=grouping_points)

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from mcts_cpu.core.reading import Reading
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import text_files
 from mcts_cpu.problems.table import HeaderNames, Table, table_from_records
@@ -25,15 +26,9 @@ def is_hub_name(source: str) -> bool:
     return bool(_HUB_NAME.fullmatch(source)) and not is_local
 
 
-def read_table(
-    source: str,
-    names: HeaderNames,
-    *,
-    split: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-) -> Table:
+def read_table(source: str, names: HeaderNames, reading: Reading) -> Table:
     """Read a file, or a data set on the Hub, that has at least one row."""
+    split, encoding, sheet = reading.split, reading.encoding, reading.sheet
     if sheet is not None and Path(source).suffix.lower() != ".xlsx":
         raise InputError(f"--sheet is for XLSX workbooks, and {source} is not one")
     if is_hub_name(source):

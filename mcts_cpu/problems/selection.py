@@ -2,41 +2,18 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from typing import Protocol, TypeVar
+from typing import Any
 
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems.table import name_key, quoted
 
 
-class Selectable(Protocol):
-    @property
-    def subject(self) -> str | None: ...
-
-    @property
-    def level(self) -> int | None: ...
-
-
-Item = TypeVar("Item", bound=Selectable)
-
-
-def select_problems(
-    problems: Iterable[Item],
-    *,
-    n: int | None = None,
-    offset: int = 0,
-    subjects: Sequence[str] = (),
-    levels: Sequence[int] = (),
-    shuffle: bool = False,
-    seed: int = 0,
-) -> list[Item]:
+def select_problems(problems: Iterable[Any], choice: Selection, seed: int = 0) -> list[Any]:
     """Filter, shuffle, skip `offset` and take `n`, so that a larger `n` extends a smaller one."""
-    if n is not None and n < 1:
-        raise InputError(f"--n must be at least 1, not {n}")
-    if offset < 0:
-        raise InputError(f"--offset must be at least 0, not {offset}")
-    everything = list(problems)
-    chosen = _keep(_keep(everything, "subject", subjects), "level", levels)
-    if shuffle:
+    everything, n, offset = list(problems), choice.n, choice.offset
+    chosen = _keep(_keep(everything, "subject", choice.subject), "level", choice.level)
+    if choice.shuffle:
         random.Random(seed).shuffle(chosen)
     available = f"there are {len(chosen)} problems" if len(chosen) != 1 else "there is 1 problem"
     if len(chosen) < len(everything):
@@ -49,7 +26,7 @@ def select_problems(
     return chosen[offset:][:n]
 
 
-def _keep(items: list[Item], field: str, wanted: Sequence[object]) -> list[Item]:
+def _keep(items: list[Any], field: str, wanted: Sequence[object]) -> list[Any]:
     if not wanted:
         return items
     present = sorted({getattr(item, field) for item in items} - {None})

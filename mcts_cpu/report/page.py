@@ -4,7 +4,6 @@ import base64
 import hashlib
 from collections.abc import Callable, Sequence
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -14,9 +13,7 @@ from mcts_cpu.report.trees import pack_tree
 from mcts_cpu.report.typesetting import typeset, typeset_answer
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import StoredRun
-
-if TYPE_CHECKING:
-    from mcts_cpu.search.solution import Solution
+from mcts_cpu.search.solution import Solution
 
 _PACKAGE = "mcts_cpu.report"
 
@@ -46,7 +43,7 @@ def runs_page(runs: Sequence[StoredRun], on_tree: Callable[[], None] = lambda: N
     )
 
 
-def solution_page(problem: str, solution: "Solution", tree: Json, model: str) -> str:
+def solution_page(problem: str, solution: Solution, tree: Json, model: str) -> str:
     """The page of one problem that has no reference answer."""
     return _render(
         "solution.html",

@@ -1,6 +1,6 @@
 """A run's trees as training data, in the columns that TRL's trainers take."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from os.path import commonprefix
 from typing import NamedTuple
@@ -78,17 +78,8 @@ def _steps(tree: _GradedTree) -> Iterator[Json]:
         }
 
 
-_FORMATS: dict[str, Callable[[_GradedTree], Iterator[Json]]] = {
-    "sft": _sft,
-    "preference": _preference,
-    "steps": _steps,
-}
-_ROLES = {
-    "prompt": "user",
-    "completion": "assistant",
-    "chosen": "assistant",
-    "rejected": "assistant",
-}
+_FORMATS = {"sft": _sft, "preference": _preference, "steps": _steps}
+_ROLES = {"prompt": "user"} | dict.fromkeys(("completion", "chosen", "rejected"), "assistant")
 
 
 def training_rows(

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 
 from mcts_cpu.core.options import take
-from mcts_cpu.problems import Problem, ProblemSet, load_problems
+from mcts_cpu.core.reading import Reading, Selection
+from mcts_cpu.problems import Problem, ProblemSet, load_problems, select_problems
 from mcts_cpu.runs.records import Json
-from mcts_cpu.settings import Reading, Selection, Settings
+from mcts_cpu.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Plan:
             options["reward"] = "answer"
         settings = Settings.of(**options)
         source = load(data, **reading)
-        problems = choice.choose(source.problems, settings.policy.seed)
+        problems = select_problems(source.problems, choice, settings.policy.seed)
         if all(problem.answer is None for problem in source.problems):
             settings = settings.blind()
         selection = json.loads(json.dumps(asdict(choice))) | reading | {"data": source.name}

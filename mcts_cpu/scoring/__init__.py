@@ -1,15 +1,8 @@
 """Answer extraction, and whether two answers are the same."""
 
-from mcts_cpu.scoring.boxes import ends_inside_box, last_box
+from mcts_cpu.scoring.boxes import last_box
 from mcts_cpu.scoring.equality import counting_solves, is_correct
 from mcts_cpu.scoring.pool import AnswerPool
 from mcts_cpu.scoring.scorer import ScorerError
 
-__all__ = [
-    "AnswerPool",
-    "ScorerError",
-    "counting_solves",
-    "ends_inside_box",
-    "is_correct",
-    "last_box",
-]
+__all__ = ["AnswerPool", "ScorerError", "counting_solves", "is_correct", "last_box"]

@@ -2,7 +2,7 @@
 
 import re
 
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.limits import require_text
 
 BOX_COMMAND = re.compile(r"\\(?:boxed|fbox|framebox)")
 _BOX = rf"\\?{BOX_COMMAND.pattern}(?![a-zA-Z])\s*"

@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any
 
 from mcts_cpu.errors import InputError, WrongType
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.limits import require_text
 from mcts_cpu.notation.units import PERCENT
 from mcts_cpu.scoring.answer import Answer, Value, read_answer, scaled, to_latex
 from mcts_cpu.scoring.boxes import BOX_COMMAND, last_box

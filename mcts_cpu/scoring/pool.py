@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.limits import require_text
 from mcts_cpu.scoring.answer import Answer, read_answer
 from mcts_cpu.scoring.equality import approximate_values, matches
 

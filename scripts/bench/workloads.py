@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.models import ModelFile
 from mcts_cpu.models.catalogue import TEST_MODEL
 from mcts_cpu.models.store import build_once, models_folder, note
@@ -12,6 +13,7 @@ from mcts_cpu.problems import load_problems, select_problems
 from mcts_cpu.settings import Settings
 from mcts_cpu.solver import Solver
 
+from .random_weights import QWEN2_1_5B, write_random_qwen2
 from .scripted import Script
 
 _SHAPE_FILE = "random-qwen2.5-1.5b-shape-Q4_K_M.gguf"
@@ -49,7 +51,7 @@ class Workload:
 def small_workload(data: str, size: Size, options: Mapping[str, Any]) -> Workload:
     """The test model on real problems."""
     found = load_problems(data)
-    chosen = select_problems((each for each in found.problems if each.answer), n=size.problems)
+    chosen = select_problems((p for p in found.problems if p.answer), Selection(n=size.problems))
     model, settings = _resolve({"model": TEST_MODEL, "iterations": size.iterations, **options})
     questions = [Question(problem.text, problem.answer or "") for problem in chosen]
     return Workload(model=model, settings=settings, source=found.name, questions=questions)
@@ -83,8 +85,6 @@ def _shape_model() -> str:
     path = models_folder() / _SHAPE_FILE
 
     def make(scratch: Path) -> Path:
-        from mcts_cpu.models.random_weights import QWEN2_1_5B, write_random_qwen2
-
         note(f"Making {_SHAPE_FILE}, which takes a few minutes once")
         return write_random_qwen2(scratch / _SHAPE_FILE, QWEN2_1_5B, quant="Q4_K_M")
 

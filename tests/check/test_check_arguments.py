@@ -5,7 +5,8 @@ from importlib import import_module
 
 import pytest
 
-from mcts_cpu.check.checker import METHODS, Checker, Submission, check_solution
+from mcts_cpu.check.checker import Checker, Submission, check_solution
+from mcts_cpu.check.options import METHODS
 from mcts_cpu.check.splitting import split_steps
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.errors import InputError

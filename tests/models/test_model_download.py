@@ -17,6 +17,7 @@ from mcts_cpu.cli.commands.models import command
 from mcts_cpu.errors import InputError
 from mcts_cpu.models import resolve_model
 from mcts_cpu.models.catalogue import CATALOGUE, COMPETENT, RECOMMENDED, STAND_INS, TEST_MODEL
+from mcts_cpu.policy.options import PolicyOptions
 
 [MATHS], [SMALL] = CATALOGUE[RECOMMENDED].sources, CATALOGUE[TEST_MODEL].sources
 [MATHS_FILE] = MATHS.weights
@@ -108,7 +109,7 @@ def start_download(spec):
 def test_auto_downloads_the_recommended_model_with_progress(hub, models, gguf, capsys):
     model = resolve_model("auto")
     assert (model.name, model.prompt_style, model.warning) == (RECOMMENDED, "chat", None)
-    assert model.system_prompt.endswith(r"within \boxed{}.")
+    assert model.defaults["system_prompt"].endswith(r"within \boxed{}.")
     assert model.path.read_bytes() == gguf
     assert kept(models) == [MATHS_FILE]
     assert all(MATHS.revision in path for _, path in hub.requests if "/resolve/" in path)
@@ -254,8 +255,9 @@ def test_a_model_is_converted_where_its_gguf_is_withheld(hub, stand_ins, models,
 def test_qwen3_is_converted_unless_its_one_published_type_is_asked_for(stand_ins):
     model = resolve_model("qwen3-1.7b")
     assert model.path.name == "qwen3-1.7b-Q4_K_M.gguf"
-    assert model.sampling == {"temperature": 0.7, "top_k": 20, "top_p": 0.8}
-    assert model.thinking_sampling == {"temperature": 0.6, "top_p": 0.95}
+    for thinking, expected in {"off": (0.7, 20, 0.8), "on": (0.6, 20, 0.95)}.items():
+        options = PolicyOptions(thinking=thinking).for_model(model, has_chat_template=True)
+        assert (options.temperature, options.top_k, options.top_p) == expected
     assert resolve_model("qwen3-1.7b", quant="Q8_0").path.name == "Qwen3-1.7B-Q8_0.gguf"
 
 

@@ -17,7 +17,7 @@ from mcts_cpu.models import ModelFile, model_file, resolve_model, store
 from mcts_cpu.models.gguf_check import require_gguf
 from mcts_cpu.models.quantize import quantize
 from mcts_cpu.models.quants import BITS, choose_file
-from mcts_cpu.models.random_weights import QWEN2_1_5B, write_random_qwen2
+from scripts.bench.random_weights import QWEN2_1_5B, write_random_qwen2
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def start_children_with(code, folder, monkeypatch):
 
 
 def test_a_gguf_file_is_named_by_its_stem(tiny):
-    assert resolve_model(str(tiny)) == ModelFile("tiny v1.5", tiny, None, None, None)
+    assert resolve_model(str(tiny)) == ModelFile("tiny v1.5", tiny)
 
 
 def test_a_file_cut_anywhere_is_refused(tiny):

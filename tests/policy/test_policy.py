@@ -116,7 +116,7 @@ def test_false_arithmetic_is_mended_before_anything_is_built_on_it():
         repair=find_slip,
     )
     assert state.answer == "54"
-    assert [step.is_repaired for step in state.steps] == [True, False]
+    assert [bool(step.repairs) for step in state.steps] == [True, False]
 
 
 def test_a_branch_whose_slip_cannot_be_mended_is_cut():

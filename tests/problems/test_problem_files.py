@@ -8,6 +8,7 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import Problem, load_problems, select_problems
 from mcts_cpu.problems.cells import csv_safe
@@ -210,13 +211,13 @@ MANY = [
 
 
 def test_a_larger_n_extends_a_shuffled_selection():
-    few, more = (select_problems(MANY, n=n, offset=2, shuffle=True, seed=1) for n in (4, 9))
+    few, more = (select_problems(MANY, Selection(n=n, offset=2, shuffle=True), 1) for n in (4, 9))
     assert more[:4] == few != MANY[2:6]
-    assert few != select_problems(MANY, n=4, offset=2, shuffle=True, seed=2)
+    assert few != select_problems(MANY, Selection(n=4, offset=2, shuffle=True), 2)
 
 
 def test_filters_apply_before_the_offset():
-    chosen = select_problems(MANY, offset=1, subjects=["number_theory"], levels=[1, 2])
+    chosen = select_problems(MANY, Selection(offset=1, subject=["number_theory"], level=[1, 2]))
     assert [problem.id for problem in chosen] == ["7", "11", "17"]
 
 
@@ -224,17 +225,17 @@ def test_filters_apply_before_the_offset():
     "options, message",
     [
         ({"n": 21}, "there are 20 problems"),
-        ({"n": 11, "subjects": ["algebra"]}, "there are 10 problems"),
+        ({"n": 11, "subject": ["algebra"]}, "there are 10 problems"),
         ({"n": 5, "offset": 18}, "2 after --offset 18"),
         ({"offset": 20}, "leaves nothing"),
         ({"n": 0}, "at least 1"),
         ({"offset": -1}, "at least 0"),
-        ({"subjects": ["Algebra", "Art"]}, "'Art' matches no problem: there are 'Algebra'"),
+        ({"subject": ["Algebra", "Art"]}, "'Art' matches no problem: there are 'Algebra'"),
     ],
 )
 def test_an_impossible_selection_says_what_there_is(options, message):
     with pytest.raises(InputError, match=message):
-        select_problems(MANY, **options)
+        select_problems(MANY, Selection(**options))
 
 
 def test_only_text_that_would_run_as_a_formula_is_escaped():

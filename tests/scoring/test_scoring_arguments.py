@@ -4,7 +4,8 @@ from fractions import Fraction
 import pytest
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.scoring import AnswerPool, counting_solves, ends_inside_box, is_correct, last_box
+from mcts_cpu.scoring import AnswerPool, counting_solves, is_correct, last_box
+from mcts_cpu.scoring.boxes import ends_inside_box
 
 
 @pytest.mark.parametrize(

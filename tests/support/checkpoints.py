@@ -6,7 +6,7 @@ import ml_dtypes
 import numpy as np
 from safetensors.numpy import save_file
 
-from mcts_cpu.models.random_weights import CHATML, CONTROL_TOKENS, byte_symbols
+from scripts.bench.random_weights import CHATML, CONTROL_TOKENS, byte_symbols
 
 WIDTH, FEED_FORWARD, LAYERS, HEADS, KV_HEADS, VOCABULARY = 64, 96, 2, 4, 2, 288
 QWEN2_SPLIT = (

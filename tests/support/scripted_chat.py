@@ -35,8 +35,7 @@ class ScriptedChat:
     def write(self, conversation, *, meter, max_tokens, stop="", temperature=0.0, seed=0):
         yield from ()
         self.sampling.add((temperature, seed))
-        text = self._next(conversation, meter, "")
-        return text.strip(), conversation.then(text + stop)
+        return self._next(conversation, meter, "").strip()
 
     def choose(self, conversation, options, *, meter, temperature=0.0, seed=0):
         yield from ()

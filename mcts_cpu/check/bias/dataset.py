@@ -13,6 +13,7 @@ from mcts_cpu.check.bias.injection import ERRORS, inject
 from mcts_cpu.check.bias.permutation import permute
 from mcts_cpu.check.bias.steps import explain, verify, work_out
 from mcts_cpu.check.verdicts import Verdict
+from mcts_cpu.core.reading import Reading
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems.reading import read_table
 from mcts_cpu.problems.table import HeaderNames
@@ -44,7 +45,7 @@ class Case:
 
 def read_gsm8k(source: str) -> list[tuple[str, str]]:
     """Each question with its worked answer, from a file or the Hub."""
-    table = read_table(source, HeaderNames(("question",), ("answer",)))
+    table = read_table(source, HeaderNames(("question",), ("answer",)), Reading())
     questions, answers = table.column("question"), table.column("answer")
     if not (questions and answers):
         raise table.missing("answer" if questions else "question", "the study needs GSM8K's two")

@@ -1,7 +1,5 @@
 """Run the detectors over D and D′, within a budget of tokens."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -15,10 +13,10 @@ from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import CheckResult, Verdict
 from mcts_cpu.core.driver import Task, drive
 from mcts_cpu.core.requests import Meter
+from mcts_cpu.policy.chat import Chat
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
-    from mcts_cpu.policy.chat import Chat
 
 Pair = list[Trial]
 """Every trial on a row of D and on its twin in D′. A study stops between pairs, so Δ is paired."""
@@ -39,7 +37,7 @@ class ModelStudy:
 
     cases: Sequence[Case]
     chat: Chat
-    engine: Engine | None
+    engine: "Engine | None"
     journal: Journal
     temperature: float = 0.0
     budget: float = float("inf")

@@ -1,17 +1,13 @@
 """Ask-Before-Detection (arXiv 2412.16838): grade against a reference on the solver's own route."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.judging.grading import Judge, grade
 from mcts_cpu.check.verdicts import CheckResult
-
-if TYPE_CHECKING:
-    from mcts_cpu.core.driver import Task
-    from mcts_cpu.policy.chat import Chat
+from mcts_cpu.core.driver import Task
+from mcts_cpu.policy.chat import Chat
 
 
 def ask_before_detection(

@@ -1,18 +1,14 @@
 """A model grades a solution step by step, alone or against a reference."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
-
-if TYPE_CHECKING:
-    from mcts_cpu.core.driver import Task
-    from mcts_cpu.core.requests import Meter
-    from mcts_cpu.policy.chat import Chat, Conversation
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.requests import Meter
+from mcts_cpu.policy.chat import Chat, Conversation
 
 _LINE_TOKENS = 96
 _BEFORE_AN_ERROR = [Verdict.correct, *(verdict for verdict in Verdict if verdict.is_error)]
@@ -43,7 +39,7 @@ class Judge:
     ) -> Task[tuple[str, Conversation]]:
         """What the model says after the cue. However it ended, the reply goes on at a new line."""
         conversation = conversation.then(cue)
-        text, _ = yield from self.chat.write(
+        text = yield from self.chat.write(
             conversation, max_tokens=max_tokens, stop=stop, **self.sampling
         )
         return text, conversation.then(f" {text}\n")

@@ -12,6 +12,7 @@ from mcts_cpu.check.checker import require_size
 from mcts_cpu.check.marking.labels import read_labels
 from mcts_cpu.check.marking.metrics import Label
 from mcts_cpu.check.splitting import split_steps
+from mcts_cpu.core.reading import Reading
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import fields
 from mcts_cpu.problems.cells import Garbled, plain_text
@@ -47,21 +48,19 @@ def read_worksheet(
     answer: str | None = None,
     solution_column: str | None = None,
     reference_field: str | None = None,
-    problem_column: str | None = None,
-    answer_column: str | None = None,
-    id_column: str | None = None,
-    **file_options: str | None,
+    **options: str | None,
 ) -> tuple[Table, list[Work]]:
     """Read every row. `problem` and `answer` serve for the rows that have none of their own."""
+    reading = Reading(**options)
     main = (solution_column,) if solution_column else _SOLUTION_NAMES
-    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), **file_options)
+    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), reading)
     solutions = _find_solutions(table, solution_column)
-    problems = fields.find_problems(table, problem_column)
+    problems = fields.find_problems(table, reading.problem_column)
     if not problems and problem is None:
         raise table.missing("problem", "give --problem for all rows, or --problem-column")
-    answers = fields.find_answers(table, answer_column)
+    answers = fields.find_answers(table, reading.answer_column)
     references = table.column(chosen=reference_field, option="--reference-field")
-    if _overlap(references, solutions) or (answer_column and _overlap(answers, solutions)):
+    if _overlap(references, solutions) or (reading.answer_column and _overlap(answers, solutions)):
         raise InputError(f"{table.source}: the work to be checked cannot be its own reference")
     if _overlap(answers, solutions):  # As in GSM8K, whose solutions are called answers.
         answers = table.column()
@@ -70,7 +69,7 @@ def read_worksheet(
     subjects, levels = fields.find_subjects(table), table.column("level")
 
     works = []
-    ids, labels = fields.read_ids(table, id_column), read_labels(table)
+    ids, labels = fields.read_ids(table, reading.id_column), read_labels(table)
     for row, row_id, label in zip(table.rows, ids, labels, strict=True):
         with table.reading(row):
             work = Work(

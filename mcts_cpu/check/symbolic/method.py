@@ -12,7 +12,7 @@ from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, values
 from mcts_cpu.check.symbolic.steps import Finding, ParsedStep
 from mcts_cpu.check.symbolic.tracing import trace_steps
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
-from mcts_cpu.notation.text import require_text
+from mcts_cpu.limits import require_text
 
 MAX_TRACED_NUMBERS = 500  # beyond this nearly any value follows from the others by chance
 

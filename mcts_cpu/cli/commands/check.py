@@ -7,11 +7,13 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.options import engine_options, flags
+from mcts_cpu.check.options import CheckOptions
+from mcts_cpu.cli.options import flags
 from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.core.options import take
+from mcts_cpu.core.reading import Reading, Selection
+from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.errors import InputError
-from mcts_cpu.settings import Reading, Selection
 
 _READING = ("solution_column", "reference_field", *asdict(Reading()))
 
@@ -21,23 +23,12 @@ _READING = ("solution_column", "reference_field", *asdict(Reading()))
 @click.option("--problem", help="The problem; with FILE, for all rows that have none.")
 @click.option("--solution", help="One worked solution to check, instead of FILE.")
 @click.option("--answer", help="The right final answer; with FILE, for all rows that have none.")
-@click.option(
-    "--method",
-    type=click.Choice(["symbolic", "direct", "askbd", "hybrid"]),
-    default="symbolic",
-    show_default=True,
-    help="symbolic needs no model. For the others, --model auto is qwen2.5-1.5b.",
-)
-@click.option("--cot", is_flag=True, help="Have the model reason before each verdict.")
 @click.option("--reference-field", metavar="NAME", help="Column of solutions to grade against.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each row.")
 @click.option("--out", type=click.Path(path_type=Path), help="Save a marked copy: .xlsx or .csv.")
 @click.option("--verbose", is_flag=True, help="Show each stage of a model method.")
 @click.option("--solution-column", metavar="NAME", help="[default: steps or solution]")
-@flags(Reading, Selection)
-@click.option("--seed", default=0, show_default=True, help="For --shuffle and sampling.")
-@click.option("--temperature", default=0.0, show_default=True, help="0 is greedy.")
-@engine_options
+@flags(Reading, Selection, CheckOptions, EngineOptions)
 def command(
     file: str | None,
     problem: str | None,
@@ -51,7 +42,8 @@ def command(
     """Find the first wrong step of a solution, and the kind of error.
 
     Give --problem and --solution, or a FILE (JSONL, JSON, CSV, TSV, XLSX, Parquet, text, or a
-    data set on the Hub) with rows of `problem` and `steps` or `solution`.
+    data set on the Hub) with rows of `problem` and `steps` or `solution`. Here --model auto
+    is qwen2.5-1.5b.
     """
     _refuse_conflicts(file, problem, solution, out, options)
 
@@ -60,6 +52,7 @@ def command(
     from mcts_cpu.check.marking.marks import handed_in, mark_all
     from mcts_cpu.check.marking.worksheet import read_worksheet, single_work
     from mcts_cpu.cli import check_report as report
+    from mcts_cpu.problems import select_problems
 
     reading = {name: options.pop(name) for name in _READING}
     marked_file = None
@@ -68,7 +61,7 @@ def command(
     else:
         table, works = read_worksheet(file, problem=problem, answer=answer, **reading)
         marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
-    works = take(Selection, options).choose(works, options["seed"])
+    works = select_problems(works, take(Selection, options), options["seed"])
     if problem and any(work.problem != problem.strip() for work in handed_in(works)):
         warn("rows that have a problem of their own are checked against it, not --problem")
 

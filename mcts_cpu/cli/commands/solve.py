@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -118,19 +119,7 @@ def _showing_progress(search: "Search") -> Iterator[Callable[["Solution"], None]
 
 
 def _as_json(solution: "Solution") -> dict[str, Any]:
-    names = (
-        "answer",
-        "solution",
-        "forced",
-        "repairs",
-        "confidence",
-        "unsure",
-        "independent_rollouts",
-        "iterations",
-        "rollouts",
-        "generated_tokens",
-        "simulated",
-    )
+    names = [*(each.name for each in fields(solution) if each.repr), "unsure", "rollouts"]
     alternatives = [each._asdict() for each in solution.alternatives]
     return {name: getattr(solution, name) for name in names} | {"alternatives": alternatives}
 

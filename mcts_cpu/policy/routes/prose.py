@@ -8,7 +8,7 @@ from mcts_cpu.policy import thoughts
 from mcts_cpu.policy.formats import is_looping
 from mcts_cpu.policy.repair import mend
 from mcts_cpu.policy.writer import Writer, Written
-from mcts_cpu.scoring import ends_inside_box, last_box
+from mcts_cpu.scoring.boxes import ends_inside_box, last_box
 
 _MAX_REPAIRS = 4
 
