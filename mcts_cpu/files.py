@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mcts_cpu.errors import InputError
@@ -18,11 +19,23 @@ def naming_failures(path: Path) -> Iterator[None]:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+def _remove_leftovers(folder: Path) -> None:
+    """Delete the half-written files of processes that were killed."""
+    from psutil import pid_exists
+
+    for path in folder.glob(".*.partial"):
+        found = re.fullmatch(r"\..+\.(\d{1,9})\.partial", path.name)
+        if found and not pid_exists(int(found[1])):
+            with suppress(OSError):
+                path.unlink()
+
+
 def require_writable(path: Path) -> None:
     """Fail now, not hours later, if a file cannot be written. Its folder is made."""
     with naming_failures(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
+        _remove_leftovers(path.parent)
         if path.exists():
             path.open("r+b").close()  # Excel locks a file that it has open.
 

@@ -1,7 +1,18 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
+
+
+@pytest.fixture(autouse=True)
+def own_signal_handlers():
+    """A command that runs inside a test sets handlers for the whole process."""
+    stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    before = {each: signal.getsignal(each) for each in stops}
+    yield
+    for each, handler in before.items():
+        signal.signal(each, handler)
 
 
 @pytest.fixture(scope="session")

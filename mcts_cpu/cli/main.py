@@ -6,7 +6,7 @@ import click
 
 from mcts_cpu import __version__
 from mcts_cpu.cli import commands
-from mcts_cpu.cli.terminal import INTERRUPTED, say
+from mcts_cpu.cli.terminal import INTERRUPTED, say, take_over
 from mcts_cpu.core import plugins
 from mcts_cpu.errors import InputError
 
@@ -29,8 +29,7 @@ def group() -> None:
 
 def main(command: click.Command = group) -> None:
     """Run a click command as the whole program."""
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    take_over()
     try:
         sys.exit(command.main(standalone_mode=False, help_option_names=["-h", "--help"]))
     except click.exceptions.NoArgsIsHelpError as error:

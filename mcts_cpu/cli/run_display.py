@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import indent
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -17,6 +18,7 @@ from mcts_cpu.runs.runner import Run
 from mcts_cpu.runs.summary import kind_of, unbroken_beginning
 from mcts_cpu.search.solution import Solution
 
+_SHOWN_CHARACTERS = 1000
 _LOGGED_LINES = 20
 """How often progress is reported where there is no terminal to draw a bar on."""
 
@@ -107,6 +109,14 @@ class Display:
         if self._show_tree:
             text = "\n".join([f"Problem {one_line(record['id'], 60)}", *tree_lines(tree), ""])
             (self.note if sys.stdout.isatty() and self._console.is_terminal else say)(text)
+
+
+def print_first_problem(problem: Problem) -> None:
+    """So that a misread file is seen before hours are spent on it."""
+    text, end = problem.text, _SHOWN_CHARACTERS // 2
+    text = f"{text[:end]} … {text[-end:]}" if len(text) > _SHOWN_CHARACTERS else text
+    say(f"The first problem, as it was read:\n{indent(text, '  ')}", err=True)
+    say(f"Its reference: {one_line(problem.answer or 'none, so it is not graded', 200)}", err=True)
 
 
 def follow(run: Run, total: int, *, verbose: bool, show_tree: bool) -> None:

@@ -87,4 +87,15 @@ def command_again(program: str, out: Path) -> str:
             for each in value if option.multiple else [value]:
                 words += [option.opts[0], str(each)]
     words += ["--out", str(out)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return subprocess.list2cmdline(words) if os.name == "nt" else " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """A name that is not UTF-8 cannot be shown, so the shell is given its bytes."""
+    if word.encode(errors="replace").decode() == word:
+        return shlex.quote(word)
+    spelled = (
+        chr(byte) if chr(byte).isalnum() and byte < 128 else f"\\{byte:03o}"
+        for byte in os.fsencode(word)
+    )
+    return f"\"$(printf '{''.join(spelled)}')\""

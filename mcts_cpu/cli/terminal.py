@@ -1,6 +1,11 @@
-"""Printing in which users' and models' text stays text."""
+"""The terminal: printing in which text stays text, and what happens when it goes away."""
 
+import errno
 import re
+import signal
+import sys
+from collections.abc import Callable
+from typing import Any, TextIO
 
 import click
 
@@ -18,6 +23,51 @@ def printable(text: str) -> str:
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
+
+
+class _Output:
+    """A stream whose reader may go away, as `head` or a terminal does, while the work goes on."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self.is_unread = stream, False
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        self._unless_unread(self._stream.write, text)
+        return len(text)
+
+    def flush(self) -> None:
+        self._unless_unread(self._stream.flush)
+
+    def _unless_unread(self, action: Callable[..., object], *arguments: str) -> None:
+        try:
+            if not self.is_unread:
+                action(*arguments)
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EIO, errno.EINVAL):  # the last is Windows's
+                raise
+            self.is_unread = True
+
+
+def take_over() -> None:
+    """Make a kill or a hang-up end the program as Ctrl-C does, and a closed pipe not at all."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    sys.stdout, sys.stderr = _Output(sys.stdout), _Output(sys.stderr)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        signal.signal(signal.SIGHUP, _hang_up)
+
+
+def _hang_up(number: int, _frame: object) -> None:
+    signal.signal(number, signal.SIG_IGN)  # Both the terminal and the shell send one.
+    raise KeyboardInterrupt
+
+
+def is_unread() -> bool:
+    return getattr(sys.stdout, "is_unread", False)
 
 
 def warn(text: str) -> None:

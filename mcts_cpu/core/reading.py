@@ -18,6 +18,27 @@ class Reading(Options):
     problem_column: str | None = _named("Column of the problems.", "problem or question")
     answer_column: str | None = _named("Column of the reference answers.", "answer")
     id_column: str | None = _named("Column that identifies a row.", "id or unique_id")
+    context_column: str | None = option(
+        None,
+        "Columns whose text goes before the question, or none.",
+        shown="passage, context, body, table",
+        metavar="NAME,…",
+        is_new=True,
+    )
+    choices_column: str | None = option(
+        None,
+        "Column of the multiple choices, or a column for each, or none.",
+        shown="choices or options",
+        metavar="NAME,…",
+        is_new=True,
+    )
+    choice_answers: str | None = option(
+        None,
+        "Whether a number as the answer is a choice's value or its place.",
+        shown="what fits",
+        choices=("value", "from-0", "from-1"),
+        is_new=True,
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,3 +48,9 @@ class Selection(Options):
     subject: tuple[str, ...] = option((), "Keep this subject; may be repeated.")
     level: tuple[int, ...] = option((), "Keep this level; may be repeated.")
     shuffle: bool = option(False, "Shuffle the problems before taking any.")
+
+    @property
+    def rows_needed(self) -> int | None:
+        """How many rows at the start of a file hold the selection; None if any row may."""
+        is_open = self.n is None or self.subject or self.level or self.shuffle
+        return None if is_open else self.offset + (self.n or 0)

@@ -40,6 +40,7 @@ class Context:
         self._memory = llama_cpp.llama_get_memory(handle)
         self._batch = llama_cpp.llama_batch_init(MAX_BATCH, 0, 1)
         self._vocabulary_size = model.vocabulary.size
+        self._has_output = False
         self.decode_seconds = 0.0
 
     def decode(self, slots: Sequence[Slot]) -> Sequence[Logits]:
@@ -61,8 +62,16 @@ class Context:
         rows = sum(slot.wants_logits for slot in slots)
         if not rows:
             return []
-        logits = llama_cpp.llama_get_logits(self._handle)
-        return list(np.ctypeslib.as_array(logits, (rows, self._vocabulary_size)))
+        pointer = llama_cpp.llama_get_logits(self._handle)
+        logits = np.ctypeslib.as_array(pointer, (rows, self._vocabulary_size))
+        # Damage in the output layer spoils a column of every row, and any other a whole row.
+        if not np.isfinite(logits[:, 0].sum() if self._has_output else logits.max()):
+            raise InputError(
+                "the model's output is not a number, so its weights are damaged; "
+                "delete the file and download it again"
+            )
+        self._has_output = True
+        return list(logits)
 
     def share(self, source: int, target: int, length: int) -> None:
         llama_cpp.llama_memory_seq_cp(self._memory, source, target, 0, length)

@@ -31,7 +31,8 @@ def _require_whole(path: Path) -> None:
                 cause = "does not begin with 'GGUF'" if file.tell() else "is empty"
                 raise InputError(f"{path} is not a GGUF model: it {cause}")
             with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                found, needed = len(data), _Header(data).file_size()
+                header = _Header(data)
+                found, needed = len(data), header.file_size()
     except FileNotFoundError as error:
         raise InputError(f"the model file {path} does not exist") from error
     except OSError as error:
@@ -43,6 +44,8 @@ def _require_whole(path: Path) -> None:
         ) from error
     if needed is None:
         raise InputError(f"{path} is not a model: it holds no tensors")
+    if fault := header.impossible_size():
+        raise InputError(f"{path} is damaged: {fault}; delete it and download it again")
     if found < needed:
         raise InputError(
             f"{path} is truncated: it has {found:,} of {needed:,} bytes; "
@@ -54,25 +57,41 @@ class _Header:
     def __init__(self, data: mmap.mmap) -> None:
         self._data = data
         self._at = len(b"GGUF")
+        self._sizes: dict[str, int] = {}
+        self._blocks: set[bytes] = set()
+
+    def impossible_size(self) -> str | None:
+        """A size that llama.cpp would abort on, rather than refuse. Ask after `file_size`."""
+        sizes, blocks = self._sizes, len(self._blocks)
+        stated = sizes.get("block_count", blocks)
+        if blocks and stated - blocks not in (0, sizes.get("nextn_predict_layers")):
+            return f"its block_count is {stated:,}, and it holds {blocks} blocks"
+        heads, shared = sizes.get("attention.head_count"), sizes.get("attention.head_count_kv")
+        if heads and shared is not None and (shared < 1 or heads % shared):
+            return f"its {heads:,} attention heads cannot share {shared:,} keys"
+        names = "block_count", "embedding_length", "context_length"
+        return next((f"its {name} is 0" for name in names if sizes.get(name) == 0), None)
 
     def file_size(self) -> int | None:
         """Where the last tensor ends; None if there is none and no further part is announced."""
         from gguf import GGML_QUANT_SIZES
 
         _version, tensors, keys = self._read("IQQ")
-        alignment, is_split = 32, False
+        is_split = False
         for _ in range(keys):
             key = self._string()
             (kind,) = self._read("I")
             is_split |= key == b"split.count"
-            if key == b"general.alignment" and kind == _UINT32:
-                (alignment,) = self._read("I")
+            if kind == _UINT32:
+                (self._sizes[key.decode(errors="replace").partition(".")[2]],) = self._read("I")
             else:
                 self._skip(kind, 1)
         sizes = {int(kind): size for kind, size in GGML_QUANT_SIZES.items()}
-        end = 0
+        end, alignment = 0, self._sizes.get("alignment", 32)
         for _ in range(tensors):
-            self._string()
+            name = self._string().split(b".")
+            if name[0] == b"blk" and not is_split:
+                self._blocks.update(name[1:2])
             (rank,) = self._read("I")
             *shape, kind, offset = self._read(f"{rank}QIQ")
             # A type newer than the library is left for llama.cpp to judge.

@@ -9,6 +9,7 @@ _SMALL = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth"
 _MULTIPLES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_MULTIPLES |= {"trillion": 10**12, "quadrillion": 10**15}
 _VERB_STEMS = {"doubl": 2, "tripl": 3, "quadrupl": 4}
 
 NUMBER_WORDS = {word: n for n, word in enumerate([*_SMALL.split(), "twenty"])}

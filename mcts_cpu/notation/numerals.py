@@ -21,6 +21,9 @@ _THOUSANDS = re.compile(
     rf"{_LEADING_GROUP}(?:(?! [0-9]{{3}}/){_SEPARATOR}[0-9]{{3}}(?![0-9]))+(?:\.[0-9]+)?"
 )
 _ANY_GROUPING = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:,\d\d)+,\d{3})(?![\d,/])")
+COMMA_GROUPED = re.compile(
+    r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?!\d|,\d)"
+)
 _THREE_PLACES = re.compile(rf"(?:{_LEADING_GROUP}\.|[1-9][0-9]*,)[0-9]{{3}}")
 _DECIMAL_COMMA = re.compile(r"-?(?:\d+|[1-9]\d{0,2}(?:[. ]\d{3})+),\d+")
 _DECIMAL = r"[-+]?(?:\d+\.?\d*|\.\d+)"
@@ -86,11 +89,8 @@ def read_number(text: str) -> Fraction | None:
     return _read_unsigned(text)
 
 
-def read_decimal_comma(text: str) -> Fraction | None:
-    """Return the value of ``2,5`` or ``1.000,50`` as much of Europe reads it, else None."""
-    if not _DECIMAL_COMMA.fullmatch(text):
-        return None
-    return Fraction(re.sub(r"[. ]", "", text).replace(",", "."))
+def without_grouping_commas(text: str) -> str:
+    return COMMA_GROUPED.sub(lambda number: number[0].replace(",", ""), text)
 
 
 def _read_unsigned(text: str) -> Fraction | None:
@@ -131,9 +131,9 @@ def with_decimal_points(text: str) -> str:
 
     def write(found: re.Match[str]) -> str:
         is_decimal = read_number(found[0]) is None and _DECIMAL_COMMA.fullmatch(found[0])
-        return found[0].replace(".", "").replace(",", ".") if is_decimal else found[0]
+        return re.sub("[. ]", "", found[0]).replace(",", ".") if is_decimal else found[0]
 
-    return re.sub(r"[\d.]+,\d+", write, text)
+    return re.sub(r"(?:[1-9]\d{0,2}(?: \d{3})+|[\d.]+),\d+", write, text)
 
 
 def without_grouping_points(text: str) -> str:

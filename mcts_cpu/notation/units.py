@@ -1,4 +1,4 @@
-"""Units of measure: their spellings and sizes, and parting an answer's value from them."""
+"""Units of measure: their spellings and sizes."""
 
 import re
 from collections.abc import Iterable
@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 
-from mcts_cpu.notation.number_words import NUMBER_WORDS, SCALES
-from mcts_cpu.notation.typography import without_text_commands
-from mcts_cpu.notation.words import SENTENCE_WORD, is_word
+from mcts_cpu.notation.number_words import SCALES
 
 PERCENT = "percent"
 CURRENCIES = {"$": "dollar", "€": "euro", "£": "lb", "¥": "yen", "₹": "rupee", "¢": "cent"}
@@ -32,31 +30,13 @@ _TABLE = {
         1/4 +fourth | 1/3 +third | 1/2 +half +halves | 1 +ones | 2 +pair | 10 +tens"""
     + "".join(f" | {size} {word}" for word, size in SCALES.items()),
     "unconverted": """1 ?percent ?pct | 1 ?degree ?deg | 1 ?radian ?rad | 1 ?am | 1 ?pm
-        1 ?north | 1 ?south | 1 ?east | 1 ?west""",
+        1 ?north | 1 ?south | 1 ?east | 1 ?west | 1 ?celsius ?centigrade | 1 ?fahrenheit""",
 }
 _ENTRIES = [
     (dimension, *entry.split())
     for dimension, entries in _TABLE.items()
     for entry in re.split(r"[|\n]", entries)
 ]
-_SIGNS = {unit: re.compile(sign) for sign, unit in CURRENCIES.items()} | {
-    "dollar": re.compile(r"\\?\$"),
-    "euro": re.compile(r"€|\\euro\b"),
-    "lb": re.compile(r"£|\\pounds\b"),
-    PERCENT: re.compile(r"\\?%"),
-    "degree": re.compile(
-        r"(?:\^ ?\{ ?\\circ ?\}|\^ ?\\circ|\\degree)(?: ?(?:\\text\{ ?)?[CF]\b\}?)?"
-    ),
-}
-_TRIGONOMETRY = re.compile(r"\\(?:sin|cos|tan|cot|sec|csc)")
-_POWER = r"(?:\^\{?[23]\}?)?"
-_LABEL = rf"\\text\{{[^{{}}\d]*{_POWER}\}}{_POWER}|(?<![\\a-zA-Z])[^\W\d_]+{_POWER}"
-_LABELS = re.compile(rf"(?:{_LABEL})(?:[ ./-]+(?:{_LABEL}))*$")
-_BASE = re.compile(
-    r"(?<![\w\\])\(?(\d[\dA-Za-z.]*|[A-F][\dA-F]+)\)? ?"
-    r"(?:_ ?\{? ?(?:\\text\{ ?)?|\(?(?:\\text\{ ?)?(?:in )?base[ }]*)(\d+|[a-z]{3,})(?: ?[})])*$"
-)
-_SUBSCRIPT = re.compile(r"(?<![\w\\])(\d+)_(?:\{(\d+)\}|(\d+))")
 
 
 @dataclass(frozen=True)
@@ -73,13 +53,13 @@ _UNITS = {
     for name in (name.lstrip("+") for name in names if name[0] != "?")
     for spelling in ([name, name + "s"] if len(name) > 1 else [name])
 }
-# Other words after an answer (apples, ways) name no unit.
-_ANSWER_UNITS = {
-    name.lstrip("?"): names[0].lstrip("?")
-    for _, _, *names in _ENTRIES
+ANSWER_UNITS = {
+    name.lstrip("?"): (dimension, names[0].lstrip("?"))
+    for dimension, _, *names in _ENTRIES
     for name in names
     if name[0] != "+"
 }
+"""For each spelling that may follow an answer, its dimension and its first spelling."""
 
 
 def find_unit(word: str) -> Unit | None:
@@ -103,49 +83,3 @@ def unit_of(words: Iterable[str]) -> Unit | None:
 def differ_in_size(first: Unit | None, second: Unit | None) -> bool:
     """Whether two units measure the same thing on different scales, as hours and minutes do."""
     return bool(first and second and first.dimension == second.dimension and first != second)
-
-
-def split_units(answer: str) -> tuple[str, frozenset[str]]:
-    """Return the value of a tidied answer, and the units that it names."""
-    if based := _BASE.match(answer, answer.startswith("-")):
-        base = NUMBER_WORDS.get(based[2], based[2])
-        return answer[: based.start()] + based[1].upper(), frozenset({f"base {base}"})
-    units = {f"base {short or long}" for _, short, long in _SUBSCRIPT.findall(answer)}
-    value = _SUBSCRIPT.sub(r"\1", answer)
-    for unit, sign in _SIGNS.items():
-        if sign.search(value) and not (unit == "degree" and _TRIGONOMETRY.search(value)):
-            value = sign.sub("", value).strip()
-            units.add(unit)
-    labels = _LABELS.search(value)
-    if labels and _are_labels(labels[0], before=value[: labels.start()]):
-        value = value[: labels.start()].strip()
-        units.update(filter(None, map(_unit, _words(labels[0]))))
-    return value, frozenset(units)
-
-
-def _words(labels: str) -> list[str]:
-    plain = re.sub(r"\\text|\.", "", without_text_commands(labels).lower())
-    return re.findall(r"[^\W\d_]+", plain.replace("mph", "mile hour").replace("per cent", PERCENT))
-
-
-def _unit(word: str) -> str | None:
-    return _ANSWER_UNITS.get(word) or _ANSWER_UNITS.get(word.removesuffix("s"))
-
-
-def _are_labels(labels: str, *, before: str) -> bool:
-    words = _words(labels)
-    if not re.search(r"(?:[\d})]|\\pi) ?$", before) or not 0 < len(words) <= 4:
-        return False
-    if any(SENTENCE_WORD.fullmatch(word) for word in words):
-        return False
-    if labels.startswith(r"\text"):
-        return words not in (["i"], ["e"])
-    if len(words[0]) == 1:  # 5 m is a length, but 5m and 2 h are products
-        return (
-            words[0] in "mgl"
-            and bool(re.fullmatch(r"[\d.,/ ]+ ", before))
-            and (words[1:] in ([], ["s"]))
-        )
-    return all(_unit(word) or word in ("sq", "cu", "of") or is_word(word) for word in words) and (
-        before.endswith(" ") or bool(_unit(words[0]))
-    )

@@ -10,18 +10,17 @@ SENTENCE_WORD = re.compile(
     r"|more|most|no|not|now|on|or|plus|since|so|than|that|the|then|times|to|was|we|which|with"
     r"|squared|cubed|factorial|divided|equals"
 )
-_LETTERS = re.compile(r"[^\W\d_]+(?:(?:[ ,.'-]|, |\. )[^\W\d_]+)*")
+LONE_WORD = r"(?<!\S)[^\W\d_]{2,}(?=[:,.!]?(?: |$))"
+_LETTERS = re.compile(r"[^\W\d_]+(?:(?:[ .'-]|\. )[^\W\d_]+)*")
 _COMMAND = re.compile(r"\\(?:text|begin|end|operatorname)\{[^{}]*\}|\\[a-zA-Z]+")
 
 
-def spelled(answer: str) -> tuple[str, ...] | None:
-    """Return the sorted, case-folded items of an answer made of letters alone, else None."""
-    plain = re.sub(r"(?<!\w)\(? ?([A-Za-z]) ?\)", r"\1", without_text_commands(answer))
-    plain = re.sub(r" ?, ?", ", ", plain).strip('."! ')
-    if not _LETTERS.fullmatch(plain) or re.fullmatch(r"[a-z](?:-[a-z])+", plain):
+def spelled(answer: str) -> str | None:
+    """Return the case-folded letters of an answer that is nothing but words, else None."""
+    plain = without_text_commands(answer).strip('."! ')
+    if not _LETTERS.fullmatch(plain) or re.fullmatch(r"(?i)[a-z]{1,2}(?:-[a-z]{1,2})+", plain):
         return None
-    items = re.split(r",? and |, ", plain.casefold())
-    return tuple(sorted(re.sub(r"[ .'-]", "", item) for item in items))
+    return re.sub(r"[ .'-]", "", plain.casefold())
 
 
 def is_word(letters: str) -> bool:
@@ -41,6 +40,6 @@ def has_words(answer: str, letters: str = r"[^\W\d_]+") -> bool:
 
 
 def is_prose(answer: str) -> bool:
-    """Return whether text that nobody boxed is a sentence about numbers, not an answer."""
+    """Return whether text is a sentence about numbers, or the start of one."""
     goes_on = re.search(r"(?:[,:=+]|\b(?:and|or))$", answer)
-    return bool(goes_on) or has_words(answer, r"(?<!\S)[^\W\d_]+(?=[:,.]?(?: |$))")
+    return bool(goes_on) or has_words(answer, LONE_WORD)

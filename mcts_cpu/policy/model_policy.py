@@ -11,7 +11,7 @@ from mcts_cpu.policy import routes, thoughts
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.repair import Repair
 from mcts_cpu.policy.writer import Writer
-from mcts_cpu.scoring.boxes import ends_inside_box, last_box
+from mcts_cpu.scoring.boxes import boxed_answer, ends_inside_box
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
@@ -66,9 +66,9 @@ class ModelPolicy:
             state, draw, Step(text=""), opening, max_tokens, is_over
         )
         text = step.text
-        if last_box(text) is None:
+        if boxed_answer(text) is None:
             text = text.rstrip("$.\\\n ")
             text += "}" * (text.count("{") - text.count("}"))
         if text.count("$") == 1:
             text = text.rstrip(".\n ") + "$."
-        return replace(step, text=text, is_final=True, answer=last_box(text), is_forced=True)
+        return replace(step, text=text, is_final=True, answer=boxed_answer(text), is_forced=True)

@@ -1,12 +1,16 @@
 """The text of one cell, on its way in from a table or out to a spreadsheet."""
 
+import ast
 import json
 import math
 import re
 import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _PLAIN_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 
 
@@ -35,6 +39,25 @@ def plain_text(value: object) -> str:
     """A cell's text without differences that nobody sees: margins, kinds of space, NFD."""
     text = unicodedata.normalize("NFC", cell_text(value))
     return re.sub("[\u00a0\u202f]", " ", text).replace("\r\n", "\n").strip()
+
+
+def unpacked(value: object) -> object:
+    """Recover a list or a mapping that was saved into one cell, as JSON or by pandas."""
+    text = plain_text(value) if isinstance(value, str) else ""
+    if not re.match(r"""\[\s*\{?\s*["'\]]|\{\s*["']""", text):
+        return value
+    parsers: tuple[Callable[[str], object], ...] = (json.loads, ast.literal_eval)
+    # NumPy leaves out the commas, and Python would run such strings together.
+    with_commas = re.sub(rf"({_QUOTED})(?=\s+['\"])|{_QUOTED}", _with_comma, text)
+    for parse in parsers:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(found := parse(with_commas), list | dict):
+                return found
+    return value
+
+
+def _with_comma(found: re.Match[str]) -> str:
+    return found[0] + "," * bool(found[1])
 
 
 def is_blank(value: object) -> bool:

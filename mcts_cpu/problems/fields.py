@@ -4,18 +4,20 @@ import re
 from collections import Counter
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.limits import require_utf8
 from mcts_cpu.notation.numerals import (
     have_decimal_commas,
     read_whole_number,
     without_grouping_points,
 )
-from mcts_cpu.problems.cells import plain_text
+from mcts_cpu.problems.cells import plain_text, unpacked
 from mcts_cpu.problems.table import Column, Row, Table
-from mcts_cpu.scoring import last_box
+from mcts_cpu.scoring.boxes import boxed_answer
 
 PROBLEM_NAMES = ("problem", "question", "problems", "questions")
 ANSWER_NAMES = ("answer", "answers", "correct answer", "expected answer")
 COMMON_NAMES = (*PROBLEM_NAMES, *ANSWER_NAMES, "solution", "id", "unique_id", "subject", "level")
+_NO_ANSWER = ("", "n/a", "nan", "proof", "notfound")
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _GSM8K_ANSWER = re.compile(r"####[ \t]*([^#\s][^\n]*)\Z")
@@ -34,10 +36,10 @@ def find_subjects(table: Table) -> Column:
 
 
 def marked_answer(text: str) -> str | None:
-    """Return what a worked solution marks as its answer: a closing `####`, or its last box."""
+    """Return what a worked solution marks as its answer: a closing `####`, or its last boxes."""
     closing = _GSM8K_ANSWER.search(text)
     ending = closing[1] if closing else ""
-    return last_box(ending) or ending or last_box(text) or None
+    return boxed_answer(ending) or ending or boxed_answer(text)
 
 
 def points_group_thousands(table: Table, answers: Column) -> bool:
@@ -47,12 +49,17 @@ def points_group_thousands(table: Table, answers: Column) -> bool:
 
 
 def read_answer(answers: Column, row: Row, *, grouping_points: bool) -> str | None:
-    text = answers.text(row)
+    value = unpacked(answers.value(row))
+    if isinstance(value, list) and not any(isinstance(part, list | dict) for part in value):
+        text = ", ".join(map(plain_text, value))
+    else:
+        text = answers.text(row)
     if grouping_points:
         text = without_grouping_points(text)
     if _SPREADSHEET_ERROR.fullmatch(text):
         raise InputError(f"the answer is the spreadsheet error {text}")
-    return None if text.lower() in ("", "n/a", "nan") else marked_answer(text) or text
+    require_utf8("the answer", text)
+    return None if text.lower() in _NO_ANSWER else marked_answer(text) or text
 
 
 def read_level(levels: Column, row: Row) -> int | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from mcts_cpu.core.reading import Reading
 from mcts_cpu.limits import require_problem
 from mcts_cpu.problems import fields
+from mcts_cpu.problems.layout import Layout
 from mcts_cpu.problems.reading import is_hub_name, read_table
 from mcts_cpu.problems.table import HeaderNames, Table
 
@@ -13,6 +14,7 @@ _NAMED_SOURCES = {
     "math500": "HuggingFaceH4/MATH-500",
     "sample": str(Path(__file__).with_name("sample.jsonl")),
 }
+_OTHER_ANSWER_NAMES = ("final answer", "target", "ground truth", "reward model")
 
 
 @dataclass(frozen=True)
@@ -32,49 +34,57 @@ class ProblemSet:
     """`math500`, `sample`, a file's stem or a name on the Hub; never a path."""
     problems: tuple[Problem, ...]
     warning: str | None = None
-    """Why the sample stands in for MATH-500, when it does."""
+    """Why the sample stands in for MATH-500, or what in a file may have been misread."""
 
 
-def load_problems(source: str, **options: str | None) -> ProblemSet:
+def load_problems(source: str, rows: int | None = None, **options: str | None) -> ProblemSet:
     """Load `math500`, `sample`, a file or a data set on the Hub, with the options of `Reading`.
 
-    `auto` is `math500`, or `sample` with a warning when that cannot be had.
+    `auto` is `math500`, or `sample` with a warning when that cannot be had. Of a large
+    file, no more than the first `rows` problems may be read.
     """
     if source == "auto":
         from mcts_cpu.problems.hub import HubUnavailable
 
         try:
-            return load_problems("math500", **options)
+            return load_problems("math500", rows, **options)
         except HubUnavailable as error:
             warning = (
                 f"{error}. Using the bundled sample instead: its problems are model-written "
                 "and are not MATH-500, so the accuracy is not a MATH-500 score."
             )
             columns = {name: value for name, value in options.items() if name.endswith("_column")}
-            return replace(load_problems("sample", **columns), warning=warning)
+            return replace(load_problems("sample", rows, **columns), warning=warning)
 
     reading = Reading(**options)
     main = (reading.problem_column,) if reading.problem_column else fields.PROBLEM_NAMES
     names = HeaderNames(main, fields.COMMON_NAMES)
-    table = read_table(_NAMED_SOURCES.get(source, source), names, reading)
+    table = read_table(_NAMED_SOURCES.get(source, source), names, reading, rows)
     name = source if source in _NAMED_SOURCES or is_hub_name(source) else Path(source).stem
-    return ProblemSet(name, _read_problems(table, reading))
+    layout = _layout(table, reading)
+    return ProblemSet(
+        name, _read_problems(table, layout, reading), " ".join(layout.warnings()) or None
+    )
 
 
-def _read_problems(table: Table, reading: Reading) -> tuple[Problem, ...]:
-    texts = fields.find_problems(table, reading.problem_column)
-    if not texts:
+def _layout(table: Table, reading: Reading) -> Layout:
+    questions = fields.find_problems(table, reading.problem_column) or table.column("prompt")
+    if not questions:
         raise table.missing("problem", "name it with --problem-column")
-    answers = fields.find_answers(table, reading.answer_column) or table.column("final answer")
-    grouping_points = fields.points_group_thousands(table, answers)
+    others = () if reading.answer_column else map(table.column, _OTHER_ANSWER_NAMES)
+    return Layout(
+        table, reading, questions, [fields.find_answers(table, reading.answer_column), *others]
+    )
+
+
+def _read_problems(table: Table, layout: Layout, reading: Reading) -> tuple[Problem, ...]:
     solutions = table.column("solution")
     subjects, levels = fields.find_subjects(table), table.column("level")
     problems = []
     for row, row_id in zip(table.rows, fields.read_ids(table, reading.id_column), strict=True):
         with table.reading(row):
-            text = require_problem(texts.text(row))
-            answer = fields.read_answer(answers, row, grouping_points=grouping_points)
-            answer = answer or fields.marked_answer(solutions.text(row))
+            text = require_problem(layout.problem(row))
+            answer = layout.reference(row) or fields.marked_answer(solutions.text(row))
             subject, level = fields.read_label(subjects, row), fields.read_level(levels, row)
         problems.append(Problem(row_id, text, answer, subject, level))
     return tuple(problems)

@@ -1,12 +1,15 @@
 """The one way into a table, for `run` and `check` alike."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from mcts_cpu.core.reading import Reading
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import text_files
-from mcts_cpu.problems.table import HeaderNames, Table, table_from_records
+from mcts_cpu.problems.table import DECIDING_ROWS, HeaderNames, Table, table_from_records
 
 _TEXT_PARSERS = {
     ".jsonl": text_files.parse_json,
@@ -17,6 +20,7 @@ _TEXT_PARSERS = {
     ".txt": text_files.parse_lines,
 }
 _SUFFIXES = (*_TEXT_PARSERS, ".xlsx", ".parquet")
+_FIRST_CHARACTERS = 2 << 20
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(:[\w.-]+)?", re.ASCII)
 
 
@@ -26,9 +30,10 @@ def is_hub_name(source: str) -> bool:
     return bool(_HUB_NAME.fullmatch(source)) and not is_local
 
 
-def read_table(source: str, names: HeaderNames, reading: Reading) -> Table:
-    """Read a file, or a data set on the Hub, that has at least one row."""
-    split, encoding, sheet = reading.split, reading.encoding, reading.sheet
+def read_table(source: str, names: HeaderNames, reading: Reading, rows: int | None = None) -> Table:
+    """Read a file, or a data set on the Hub, that has a row. All but `rows` may be left unread."""
+    rows = rows and max(rows, DECIDING_ROWS)
+    split, sheet = reading.split, reading.sheet
     if sheet is not None and Path(source).suffix.lower() != ".xlsx":
         raise InputError(f"--sheet is for XLSX workbooks, and {source} is not one")
     if is_hub_name(source):
@@ -36,7 +41,7 @@ def read_table(source: str, names: HeaderNames, reading: Reading) -> Table:
 
         table = table_from_records(source, enumerate(fetch_records(source, split), 1))
     else:
-        table = _read_file(Path(source).expanduser(), names, encoding, sheet)
+        table = _read_file(Path(source).expanduser(), names, reading, rows)
         if split is not None:
             raise InputError(f"--split is for data sets on the Hub, and {source} is a file")
     if not table.rows:
@@ -45,7 +50,7 @@ def read_table(source: str, names: HeaderNames, reading: Reading) -> Table:
     return table
 
 
-def _read_file(path: Path, names: HeaderNames, encoding: str | None, sheet: str | None) -> Table:
+def _read_file(path: Path, names: HeaderNames, reading: Reading, rows: int | None) -> Table:
     suffix = path.suffix.lower()
     if path.is_dir():
         raise InputError(f"{path} is a folder; name a file in it")
@@ -55,21 +60,36 @@ def _read_file(path: Path, names: HeaderNames, encoding: str | None, sheet: str 
     if suffix not in _SUFFIXES:
         raise InputError(f"{path}: unknown kind of file; save it as {', '.join(_SUFFIXES)}")
     if suffix in _TEXT_PARSERS:
-        return _TEXT_PARSERS[suffix](str(path), text_files.read_text(path, encoding), names)
+        return _read_text_file(path, names, reading.encoding, rows)
     if not path.stat().st_size:
         raise InputError(f"{path} is empty")
     if suffix == ".parquet":
-        return _read_parquet(path)
+        return _read_parquet(path, rows)
     from mcts_cpu.problems.workbook import read_workbook
 
-    return read_workbook(path, names, sheet)
+    return read_workbook(path, names, reading.sheet)
 
 
-def _read_parquet(path: Path) -> Table:
+def _read_text_file(
+    path: Path, names: HeaderNames, encoding: str | None, rows: int | None
+) -> Table:
+    parse, size = _TEXT_PARSERS[path.suffix.lower()], _FIRST_CHARACTERS
+    while rows and size < path.stat().st_size:
+        with suppress(InputError):  # The cut may fall inside a row; a real fault comes up again.
+            start = text_files.read_text(path, encoding, size).rpartition("\n")[0]
+            if len((table := parse(str(path), start, names)).rows) > rows:
+                return replace(table, body=tuple(table.rows[:rows]))
+        size *= 4
+    return parse(str(path), text_files.read_text(path, encoding), names)
+
+
+def _read_parquet(path: Path, rows: int | None) -> Table:
     from pyarrow import ArrowException, parquet
 
     try:
-        records = parquet.ParquetFile(path).read().to_pylist()
+        with path.open("rb") as file:
+            batches = parquet.ParquetFile(file).iter_batches(DECIDING_ROWS)
+            records = list(islice((row for each in batches for row in each.to_pylist()), rows))
     except (ArrowException, OSError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path} is not a readable Parquet file ({cause})") from None

@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.problems.cells import Garbled, cell_text, is_blank, plain_text
+from mcts_cpu.problems.cells import Garbled, cell_text, is_blank, plain_text, unpacked
 
 HEADER_SEARCH_ROWS = 50
+DECIDING_ROWS = 1000
+"""A layout is told from these alone, so that it does not depend on how many more are read."""
 
 
 def name_key(name: object) -> str:
@@ -54,11 +57,22 @@ class Column:
         value = self.value(row)
         if isinstance(value, Garbled):
             raise InputError(value.cause)
+        value = _content(value)
         if isinstance(value, list) and len(value) <= 1:
             value = value[0] if value else None
         if isinstance(value, list | dict):
             raise InputError(f"expected text or a number, not {quoted(cell_text(value))}")
         return plain_text(value)
+
+
+def _content(cell: object) -> object:
+    """What a user says in a conversation, or a reward's ground truth; any other cell as it is."""
+    value = unpacked(cell)
+    if isinstance(value, dict) and "ground_truth" in value:
+        return value["ground_truth"]
+    if isinstance(value, list) and all(isinstance(each, dict) and "role" in each for each in value):
+        return [each.get("content") for each in value if each["role"] == "user"]
+    return value if isinstance(value, list) and len(value) == 1 else cell
 
 
 @dataclass(frozen=True)
@@ -73,7 +87,7 @@ class Table:
     delimiter: str | None = None
     sheet: str | None = None
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
         return [row for row in self.body if not row.is_blank]
 

@@ -15,9 +15,10 @@ from mcts_cpu.problems.table import HeaderNames, Row, Table, table_from_grid, ta
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 
-def read_text(path: Path, encoding: str | None) -> str:
+def read_text(path: Path, encoding: str | None, characters: int = -1) -> str:
     try:
-        return path.read_text(encoding=encoding or "utf-8-sig")
+        with path.open(encoding=encoding or "utf-8-sig") as file:
+            return file.read(characters)
     except LookupError:
         raise InputError(f"--encoding {encoding} is not a known text encoding") from None
     except UnicodeError as error:
@@ -77,7 +78,7 @@ def _split_rows(source: str, text: str, delimiter: str, *, strict: bool) -> Iter
 
 
 def parse_json(source: str, text: str, names: HeaderNames) -> Table:
-    """Read a value a line, a list, or an object around one list, whatever the file is called."""
+    """Read a value a line, a list, or an object of rows or around a list, whatever its suffix."""
     items = list(_json_values(source, text))
     if len(items) == 1:
         items = list(enumerate(_unwrap(items[0][1], names), 1))
@@ -111,6 +112,12 @@ def _unwrap(value: object, names: HeaderNames) -> list[object]:
         beside = Row(0, tuple(value.keys() - lists))
         if len(lists) == 1 and not names.score(beside):
             return value[lists[0]]
+        if (
+            value
+            and all(isinstance(row, dict) for row in value.values())
+            and not names.score(beside)
+        ):
+            return [row if "id" in row else {"id": key} | row for key, row in value.items()]
     return value if isinstance(value, list) else [value]
 
 

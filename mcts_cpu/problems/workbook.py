@@ -17,6 +17,7 @@ from mcts_cpu.problems.table import HeaderNames, Row, Table, quoted, table_from_
 
 # How a workbook stores a control character, such as the CR of a Windows line break.
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
+_MOST_BLANK_ROWS = 1000
 
 
 def open_workbook(path: Path, **options: bool) -> openpyxl.Workbook:
@@ -51,15 +52,16 @@ def read_workbook(path: Path, names: HeaderNames, sheet: str | None) -> Table:
 
 
 def _grid(values: Worksheet, formulas: Worksheet) -> list[Row]:
-    rows = [
-        [_typed(cell, formulas) if _is_filled(cell, formulas) else None for cell in row]
-        for row in values.iter_rows()
-    ]
+    # iter_rows would make every cell up to the last one that is so much as formatted.
+    stored = values._cells.items()
+    cells = {at: _typed(cell, formulas) for at, cell in stored if _is_filled(cell, formulas)}
+    filled = {number for number, _ in cells}
+    last, width = max(filled, default=0), max((column for _, column in cells), default=0)
+    numbers = sorted(filled.union(range(1, min(last, len(filled) + _MOST_BLANK_ROWS))))
     for merged in values.merged_cells.ranges:  # One problem merged down many pupils' rows.
-        column = merged.min_col - 1
-        for row in rows[merged.min_row : merged.max_row]:
-            row[column] = rows[merged.min_row - 1][column]
-    return [Row(number, tuple(cells)) for number, cells in enumerate(rows, 1)]
+        for number in filled.intersection(range(merged.min_row, min(merged.max_row, last) + 1)):
+            cells[number, merged.min_col] = cells.get((merged.min_row, merged.min_col))
+    return [Row(n, tuple(cells.get((n, at + 1)) for at in range(width))) for n in numbers]
 
 
 def _is_filled(cell: Any, formulas: Worksheet) -> bool:

@@ -18,7 +18,7 @@ class Plan:
     selection: Json
     """The options that chose the problems, as a run folder stores them."""
     warning: str | None
-    """Why the problems are not the ones that were hoped for."""
+    """Why the problems may not be the ones that were hoped for."""
 
     @classmethod
     def of(cls, options: Json, load: Callable[..., ProblemSet] = load_problems) -> "Plan":
@@ -29,7 +29,7 @@ class Plan:
         if options["reward"] is None and options["strategy"] == "mcts":
             options["reward"] = "answer"
         settings = Settings.of(**options)
-        source = load(data, **reading)
+        source = load(data, choice.rows_needed, **reading)
         problems = select_problems(source.problems, choice, settings.policy.seed)
         if all(problem.answer is None for problem in source.problems):
             settings = settings.blind()

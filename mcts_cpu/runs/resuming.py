@@ -15,6 +15,7 @@ from mcts_cpu.problems import Problem
 from mcts_cpu.runs.plan import Plan
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
+from mcts_cpu.scoring import is_correct
 from mcts_cpu.settings import RUN_OPTIONS
 
 _OPTIONS = declared(*RUN_OPTIONS)
@@ -59,6 +60,8 @@ def require_same_options(folder: RunFolder, options: Json) -> None:
     """Refuse, by name, each option that differs from the folder's."""
     header = folder.header()
     stored = _UNSTATED_OPTIONS | header["options"] if header else {}
+    # As it would be stored: a file's name need not be UTF-8.
+    options = json.loads(json.dumps(options, ensure_ascii=False).encode(errors="replace"))
     changes = [
         f"--{name.replace('_', '-')} {_show(stored[name])} (now {_show(value)})"
         for name, value in options.items()
@@ -77,11 +80,16 @@ def _require_same_problems(folder: RunFolder, problems: Sequence[Problem]) -> No
             planned = (folder.header() or {})["n"]
             raise InputError(f"{folder.path} holds a run with --n {planned}; --n can only grow")
         problem = problems[record["index"]]
-        if (problem.text, problem.answer) != (record["problem"], record["reference"]):
+        if problem.text != record["problem"] or not _is_same(record["reference"], problem.answer):
             raise InputError(
                 f"--data has changed: problem {problem.id} is not the one that {folder.path} "
                 "solved in its place; use another --out"
             )
+
+
+def _is_same(stored: str | None, reference: str | None) -> bool:
+    """An earlier release stored `C` where this one reads `(C) 59`."""
+    return stored == reference or bool(stored and reference and is_correct(stored, reference))
 
 
 def _show(value: object) -> str:

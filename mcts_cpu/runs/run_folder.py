@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import append, naming_failures, write_json
+from mcts_cpu.runs import shapes
 from mcts_cpu.runs.records import Json, Outcome
 
 FORMAT_VERSION = 1
@@ -39,30 +40,33 @@ class RunFolder:
         """What the run was started with, or None if it has not been."""
         if not self._header.exists():
             return None
-        header = _parse(self._header.read_bytes(), self._header)
+        header = _parse(self._header.read_bytes(), self._header, {})
         if header.get("format_version") != FORMAT_VERSION:
             raise InputError(
                 f"{self._header} is not in a format that this version of mcts_cpu reads"
             )
+        shapes.require(header, shapes.HEADER, self._header)
         return header
 
     def records(self) -> list[Json]:
-        """The finished problems, in the order in which they ended."""
+        """The finished problems, in the order in which they ended. A repeated one counts once."""
         if not self._records.exists():
             return []
         *lines, _half_written = self._records.read_bytes().split(b"\n")
-        return [
-            _parse(line, f"{self._records}, line {number}")
+        records = (
+            _parse(line, f"{self._records}, line {number}", shapes.record)
             for number, line in enumerate(lines, 1)
             if line.strip()
-        ]
+        )
+        return list({record["index"]: record for record in records}.values())
 
     def tree(self, record: Json) -> Json:
         path = self._tree_path(record)
-        return _parse(path.read_bytes(), path)
+        return _parse(path.read_bytes(), path, lambda tree: shapes.tree(tree, record))
 
     def summary(self) -> Json | None:
-        return _parse(self._summary.read_bytes(), self._summary) if self._summary.exists() else None
+        path = self._summary
+        return _parse(path.read_bytes(), path, {}) if path.exists() else None
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -93,6 +97,11 @@ class RunFolder:
         write_json(self._header, {"format_version": FORMAT_VERSION} | header)
         with naming_failures(self.path):
             (self.path / "trees").mkdir(exist_ok=True)
+            for half_written in [
+                *self.path.glob(".*.partial"),
+                *self.path.glob("trees/.*.partial"),
+            ]:
+                half_written.unlink()
             self._summary.unlink(missing_ok=True)
             with self._records.open("a+b") as file:
                 file.seek(0)
@@ -112,8 +121,12 @@ class RunFolder:
         return self.path / "trees" / f"{record['index']:05d}.json"
 
 
-def _parse(data: bytes, where: Path | str) -> Json:
-    with suppress(ValueError):
-        if isinstance(value := json.loads(data), dict):
-            return value
-    raise InputError(f"{where} is damaged: it is not a JSON object")
+def _parse(data: bytes, where: Path | str, shape: object) -> Json:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise InputError(f"{where} is damaged: it is not a JSON object")
+    shapes.require(value, shape(value) if callable(shape) else shape, where)
+    return value

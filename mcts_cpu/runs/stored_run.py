@@ -7,9 +7,6 @@ from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.run_folder import RunFolder
 from mcts_cpu.runs.summary import summarize
 
-_RECORD_FIELDS = {"index", "id", "problem", "reference", "subject", "level", "kind", "iterations"}
-_NODE_FIELDS = {"parent", "text", "visits", "total_reward"}
-
 
 class StoredRun:
     def __init__(self, path: Path) -> None:
@@ -25,25 +22,11 @@ class StoredRun:
         records = self._folder.records()
         if not records:
             raise InputError(f"{path} holds no finished problem yet")
-        try:
-            self.summary = summarize(header, records)
-        except KeyError as error:
-            raise InputError(f"{path} is damaged: the field {error} is missing") from None
-        except TypeError:
-            raise InputError(f"{path} is damaged: a field has the wrong type") from None
-        for record in records:
-            _require_fields(record, _RECORD_FIELDS, f"{path} is damaged")
+        self.summary = summarize(header, records)
         self.records = sorted(records, key=lambda record: record["index"])
 
     def tree(self, record: Json) -> Json:
-        tree = self._folder.tree(record)
-        damage = f"the tree of problem {record['id']} in {self.path} is damaged"
-        _require_fields(tree, {"nodes", "history"}, damage)
-        for number, node in enumerate(tree["nodes"]):
-            _require_fields(node, _NODE_FIELDS, damage)
-            if node["parent"] not in (range(number) if number else [None]):
-                raise InputError(f"{damage}: node {number} does not follow its parent")
-        return tree
+        return self._folder.tree(record)
 
 
 def path_to(nodes: list[Json], number: int) -> list[int]:
@@ -58,8 +41,3 @@ def path_to(nodes: list[Json], number: int) -> list[int]:
 def working_in(nodes: list[Json], path: list[int]) -> dict[int, str]:
     """The text of each step of a path that is not a thought."""
     return {n: nodes[n]["text"].strip() for n in path if not nodes[n].get("thought")}
-
-
-def _require_fields(value: Json, fields: set[str], damage: str) -> None:
-    if missing := fields - value.keys():
-        raise InputError(f"{damage}: the field {min(missing)!r} is missing")

@@ -1,7 +1,7 @@
 """Answer extraction, and whether two answers are the same."""
 
 from mcts_cpu.scoring.boxes import last_box
-from mcts_cpu.scoring.equality import counting_solves, is_correct
+from mcts_cpu.scoring.grading import counting_solves, is_correct
 from mcts_cpu.scoring.pool import AnswerPool
 from mcts_cpu.scoring.scorer import ScorerError
 

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 from mcts_cpu.limits import require_text
-from mcts_cpu.scoring.answer import Answer, read_answer
+from mcts_cpu.scoring.answer import Answer
 from mcts_cpu.scoring.equality import approximate_values, matches
+from mcts_cpu.scoring.reading import read_answer
 
 
 @dataclass

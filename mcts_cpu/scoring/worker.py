@@ -1,5 +1,6 @@
 """The scorer's child process: compares LaTeX with math_verify, one JSON line at a time.
 
+Only expressions and matrices come here: it loses parts of lists, sets and relations.
 It is run as a script and imports nothing of ours, so it works from any folder.
 """
 
@@ -7,6 +8,7 @@ import ctypes
 import faulthandler
 import json
 import logging
+import re
 import signal
 import sys
 import zlib
@@ -25,89 +27,85 @@ _LATEX = LatexExtractionConfig(
     boxed_match_priority=0,
     normalization_config=replace(LatexExtractionConfig().normalization_config, units=False),
 )
+_CAPITAL = re.compile(
+    r"\\(?:text|operatorname|mathbb|begin|end)\{[^{}]*\}"
+    r"|(?P<capital>[A-Z]|\\(?:Delta|Theta|Lambda|Sigma|Phi|Psi|Omega)\b)(?P<index>_\w|_\{[^{}]*\})?"
+    r"|\\[a-zA-Z]+|\^\{?T\b|_\w|_\{[^{}]*\}"
+)
 
 
 def equal(prediction: str, gold: str) -> bool:
     """Ask math_verify, unless the numbers differ: it rounds, so tiny ones all look alike to it."""
-    if _numbers_differ(prediction, gold) or (gold == "0" and _is_unsolved(prediction)):
+    ours, theirs = _evaluate(prediction), _evaluate(gold)
+    if len(ours) == len(theirs) and not all(map(_close, ours, theirs)):
         return False
-    return verify(
-        _parse(gold), _parse(prediction), allow_set_relation_comp=True, timeout_seconds=None
-    )
+    return verify(_parse(gold), _parse(prediction), timeout_seconds=None)
 
 
 def approximate(latex: str) -> float | None:
     """Return the value of an answer that is one real number, else None."""
-    symbols, numbers = _evaluate(latex)
-    if symbols or len(numbers) != 1:
+    numbers, parsed = _evaluate(latex), _parse(latex)[0]
+    if len(numbers) != 1 or parsed.is_Matrix or {s.name for s in parsed.free_symbols} - {"i"}:
         return None
     real, imaginary = numbers[0].as_real_imag()
     return float(real) if abs(imaginary) <= abs(real) * TOLERANCE else None
 
 
+def proportion(sign: str, *sides: str) -> bool:
+    """Whether two relations, each with a variable, are the same once all is on one side."""
+    a, b, c, d = (_exact(_parse(side)[0]) for side in sides)
+    ours, theirs = a - b, c - d
+    if sign == "=":  # y = 1/x is xy = 1
+        ours, theirs = (each.as_numer_denom()[0] for each in (ours, theirs))
+    first, *others = (_number(ours, at) / _number(theirs, at) for at in ("", "a", "b"))
+    is_constant = first != 0 and all(_close(first, other) for other in others)
+    return is_constant and (sign in ("=", r"\ne") or bool(first > 0))
+
+
 @lru_cache(maxsize=4096)
 def _parse(latex: str) -> list[Any]:
-    return parse(
-        rf"\boxed{{{latex}}}", [_LATEX], extraction_mode="first_match", parsing_timeout=None
-    )
+    boxed = rf"\boxed{{{_CAPITAL.sub(_renamed, latex)}}}"
+    return parse(boxed, [_LATEX], extraction_mode="first_match", parsing_timeout=None)
 
 
-def _is_unsolved(latex: str) -> bool:
-    """Spot an equation like ``x^2 - 4 = 0``, which math_verify takes for its right side."""
-    parsed = _parse(latex)[0]
-    return isinstance(parsed, sympy.Eq) and parsed.lhs.is_Add and bool(parsed.lhs.free_symbols)
-
-
-def _numbers_differ(first: str, second: str) -> bool:
-    (our_symbols, ours), (their_symbols, theirs) = _evaluate(first), _evaluate(second)
-    if our_symbols != their_symbols or len(ours) != len(theirs):
-        return False
-    return not (_covers(ours, theirs) and _covers(theirs, ours))
-
-
-def _covers(ours: list[Any], theirs: list[Any]) -> bool:
-    return all(any(a == b or _close(a, b) for a in ours) for b in theirs)
+def _renamed(found: re.Match[str]) -> str:
+    """Give a capital a name of its own. To math_verify R is r, E is e and I is imaginary."""
+    if not found["capital"]:
+        return found[0]
+    index = (found["index"] or "").strip("_{}")
+    return f" u_{{{zlib.crc32((found['capital'] + index).encode())}}}"
 
 
 def _close(a: Any, b: Any) -> bool:
-    return bool(a.is_finite and b.is_finite and abs(a - b) <= abs(a) * TOLERANCE)
+    return bool(a == b or (a.is_finite and b.is_finite and abs(a - b) <= abs(a) * TOLERANCE))
 
 
 @lru_cache(maxsize=4096)
-def _evaluate(latex: str) -> tuple[set[str], list[Any]]:
-    """Return an answer's variables, and its entries' values at a fixed point, where known."""
+def _evaluate(latex: str) -> list[Any]:
+    """Return the values of an answer's entries at a fixed point, where they are known."""
     try:
-        entries = _entries(_parse(latex)[0])
-        symbols = {symbol.name for entry in entries for symbol in entry.free_symbols}
-        numbers = [_number(entry) for entry in entries]
+        parsed = _exact(_parse(latex)[0])
+        return [_number(entry) for entry in (parsed if parsed.is_Matrix else [parsed])]
     except Exception:  # SymPy raises many kinds; math_verify then decides alone
-        return set(), []
-    return symbols, numbers
+        return []
 
 
-def _entries(parsed: Any) -> list[Any]:
-    if isinstance(parsed, sympy.Eq) and isinstance(parsed.lhs, sympy.Symbol):
-        return _entries(parsed.rhs)
-    if isinstance(parsed, sympy.Interval):
-        return [parsed.start, parsed.end]
-    if isinstance(parsed, sympy.Tuple | sympy.FiniteSet | sympy.MatrixBase):
-        return [entry for part in parsed for entry in _entries(part)]
-    if not isinstance(parsed, sympy.Expr):
-        raise TypeError(type(parsed))
-    return [parsed]
-
-
-def _number(expression: Any) -> Any:
+def _exact(expression: Any) -> Any:
     exact = {decimal: sympy.Rational(str(decimal)) for decimal in expression.atoms(sympy.Float)}
-    point = {symbol: _stand_in(symbol.name) for symbol in expression.free_symbols}
-    number = expression.xreplace(exact).doit().evalf(DIGITS, subs=point, strict=True)
+    return expression.xreplace(exact).doit()
+
+
+def _number(expression: Any, salt: str = "") -> Any:
+    point = {symbol: _stand_in(symbol.name, salt) for symbol in expression.free_symbols}
+    number = expression.evalf(DIGITS, subs=point, strict=True)
     if number is sympy.nan or not all(part.is_Number for part in number.as_real_imag()):
         raise ValueError(number)
     return number
 
 
-def _stand_in(name: str) -> Any:
-    return sympy.I if name == "i" else sympy.Rational(zlib.crc32(name.encode()) + 2**32, 2**32 + 15)
+def _stand_in(name: str, salt: str) -> Any:
+    spread = zlib.crc32((salt + name).encode()) ** 2 % 2**32
+    return sympy.I if name == "i" else sympy.Rational(spread + 2**32, 2**32 + 15)
 
 
 def _reply(result: object) -> None:
@@ -122,15 +120,16 @@ def serve(seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.disable()
     equal(r"\frac{x}{2} + \sqrt{3}", "y")  # slow first-use imports belong before the handshake
+    operations: dict[str, Any] = {each.__name__: each for each in (equal, approximate, proportion)}
     _reply("ready")
     for line in sys.stdin:
         operation, *answers = json.loads(line)
         # This watchdog is a C thread, so it fires even while a huge power holds the GIL.
         faulthandler.dump_traceback_later(seconds, exit=True)
         try:
-            result = equal(*answers) if operation == "equal" else approximate(*answers)
+            result = operations[operation](*answers)
         except Exception:  # an answer that breaks SymPy equals nothing
-            result = False if operation == "equal" else None
+            result = None
         faulthandler.cancel_dump_traceback_later()
         _reply(result)
 

@@ -4,10 +4,13 @@ import json
 import signal
 
 import llama_cpp
+import numpy as np
 import pytest
 import random_models
+from gguf import GGUFReader
 from paths import DATA
 
+from mcts_cpu import Solver
 from mcts_cpu.core.driver import complete, drive
 from mcts_cpu.core.requests import Generate, Meter, Probe, Sampling
 from mcts_cpu.engine import log
@@ -153,3 +156,35 @@ def test_gpu_layers_reach_llama_cpp_and_its_report_is_read_back(tiny_model, monk
     for layers, placement in [(2, "GPU (2/3 layers)"), (0, "CPU")]:
         with Engine(tiny_model, EngineOptions(gpu_layers=layers, threads=1)) as engine:
             assert (asked[-1], engine.placement) == (layers, placement)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        *(("block_count", count) for count in (0, 1, 3, 100_000)),
+        *(("attention.head_count", count) for count in (0, 3)),
+        *(("attention.head_count_kv", count) for count in (0, 2, 7)),
+        *((name, 0) for name in ("embedding_length", "context_length", "feed_forward_length")),
+    ],
+)
+def test_a_model_with_an_impossible_size_is_refused(tmp_path, key, value):
+    path = write_tiny_qwen2(tmp_path / "bad.gguf", metadata={f"{{arch}}.{key}": value})
+    with pytest.raises(InputError, match="bad.gguf"):
+        Solver(model=str(path), iterations=1).solve("2 + 2?")
+
+
+@pytest.mark.parametrize(
+    ("tensor", "damage"),
+    [
+        ("blk.0.ffn_up.weight", np.nan),
+        ("token_embd.weight", np.nan),
+        ("output_norm.weight", np.inf),
+    ],
+)
+def test_a_model_with_weights_that_are_no_numbers_is_refused(tmp_path, tensor, damage):
+    path = write_tiny_qwen2(tmp_path / "bad.gguf")
+    (weights,) = (each for each in GGUFReader(path, "r+").tensors if each.name == tensor)
+    weights.data[7] = damage
+    weights.data.flush()
+    with pytest.raises(InputError, match="weights are damaged"):
+        Solver(model=str(path), iterations=1).solve("2 + 2?")

@@ -33,7 +33,6 @@ STUB = ["--model", "stub", "--data", "sample"]
 def run(tmp_path, monkeypatch, capsys):
     """Runs the command in an empty folder, and returns its exit code and output."""
     monkeypatch.chdir(tmp_path)
-    on_sigterm = signal.getsignal(signal.SIGTERM)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["run", *map(str, arguments)])
@@ -42,8 +41,7 @@ def run(tmp_path, monkeypatch, capsys):
         printed = capsys.readouterr()
         return stop.value.code or 0, printed.out + printed.err
 
-    yield run
-    signal.signal(signal.SIGTERM, on_sigterm)
+    return run
 
 
 def write_rows(rows, name="set.jsonl"):

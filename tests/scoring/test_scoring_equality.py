@@ -4,7 +4,7 @@ import re
 import pytest
 from paths import DATA
 
-from mcts_cpu.scoring import AnswerPool, counting_solves, equality, is_correct, last_box
+from mcts_cpu.scoring import AnswerPool, counting_solves, is_correct, last_box, values
 from mcts_cpu.scoring.scorer import shared_scorer
 
 
@@ -21,20 +21,20 @@ PAIRS = [
 
 @pytest.fixture
 def requests(monkeypatch):
-    """Every request that reaches the worker. `SLOW` hangs always, and `(7,7)` when compared."""
+    """Every request that reaches the worker. `SLOW` hangs always, and `x^7` when compared."""
     seen = []
 
     class Recorder:
         def ask(self, *request):
             seen.append(request)
-            if any("SLOW" in part for part in request) or ("(7,7)" in request and request[2:]):
+            if any("SLOW" in part for part in request) or ("x^7" in request and request[2:]):
                 raise TimeoutError
             return shared_scorer().ask(*request)
 
-    monkeypatch.setattr(equality, "shared_scorer", Recorder)
-    equality._cached_reply.cache_clear()
+    monkeypatch.setattr(values, "shared_scorer", Recorder)
+    values._cached_reply.cache_clear()
     yield seen
-    equality._cached_reply.cache_clear()
+    values._cached_reply.cache_clear()
 
 
 @pytest.mark.parametrize("case", rows(DATA / "grader_cases.jsonl"), ids=lambda case: case["kind"])
@@ -136,11 +136,11 @@ def test_distinct_values_cost_the_pool_one_request_each(requests):
     assert len(requests) == len(roots)
 
 
-@pytest.mark.parametrize("slow", ["2^{SLOW}", "(7,7)"])
+@pytest.mark.parametrize("slow", ["2^{SLOW}", "x^7"])
 def test_an_answer_that_hung_is_not_compared_again(requests, slow):
-    answers = [slow, "(1,2)", "(1,3)", "(1,4)", slow]
+    answers = [slow, "x^2", "x^3", "x^4", slow]
     assert pooled(*answers) == answers
-    hangs = [request for request in requests if slow in request and request[1:] != ("(7,7)",)]
+    hangs = [request for request in requests if slow in request and request[1:] != ("x^7",)]
     assert len(hangs) == 1
 
 

@@ -31,6 +31,7 @@ def tree():
     ]
     history = [
         {"rollout": leaf, "best": best, "correct": best != 3, "generated_tokens": tokens}
+        | {"rollout_correct": leaf != 3}
         for leaf, best, tokens in [(3, 3, 30), (5, 5, 50), (7, 5, 70), (5, 5, 70)]
     ]
     return {"nodes": nodes, "history": history}
@@ -53,6 +54,7 @@ def solved(**changes):
         "prompt_tokens": 0,
         "reused_tokens": 0,
         "error": None,
+        **dict.fromkeys(("seconds", "run_seconds", "run_decode_seconds"), 0.0),
     }
     return Outcome(record | changes, tree())
 
@@ -76,5 +78,10 @@ def write_run(path, outcomes, *, reward="answer", simulated=False, planned=None,
     folder.begin(header | dict.fromkeys(["layers_on", "model_sha256", "versions"]))
     kind = "answer-guided" if reward == "answer" else "blind"
     for index, (record, stored) in enumerate(outcomes):
-        folder.add(Outcome({"index": index, "id": f"p{index}", "kind": kind} | record, stored))
+        folder.add(
+            Outcome(
+                {"index": index, "id": f"p{index}", "kind": kind, "simulated": simulated} | record,
+                stored,
+            )
+        )
     return path

@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mcts_cpu.notation.answer_units import is_unit
 from mcts_cpu.notation.number_words import SCALES, in_digits
 from mcts_cpu.notation.numerals import NUMERAL, with_decimal_points
 from mcts_cpu.notation.typography import ALL_VULGAR, FUNCTIONS
-from mcts_cpu.notation.units import split_units
 from mcts_cpu.problems.fields import marked_answer
 from mcts_cpu.scoring import is_correct
 
@@ -36,7 +36,9 @@ _ASIDE = re.compile(
 _WORD = re.compile(
     rf"(?<![\\a-zA-Z])(?!(?:sqrt|pi|{FUNCTIONS})\b)"
     r"(?:(?:[a-zA-Z]|[A-Z][-&])[a-zA-Z]+|[aI](?= [a-zA-Z]{2}))"
-    rf"(?:['’]s)?(?:\^?[23]\b(?<=m.)|\^[23]|[²³])?|[^\W\d_a-zA-Zπ{ALL_VULGAR}²³]+[a-z]*"
+    rf"(?:['’]s)?(?:\^?[23]\b(?<=m.)|\^[23]|[²³])?"
+    r"(?: ?/ ?[a-z]+(?:\^2|²)?| (?:squared|cubed|per (?:hour|minute|second))\b)?"
+    rf"|[^\W\d_a-zA-Zπ{ALL_VULGAR}²³]+[a-z]*"
 )
 _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
@@ -134,14 +136,14 @@ def _quantities(text: str) -> list[_Quantity]:
     quantities = []
     words = [word.lower() for word in _WORD.findall(text)]
     for stretch, word in zip(_WORD.split(text), [*words, ""], strict=True):
-        is_unit = word != "in" and split_units(f"1 {word}")[1]
+        unit = word if word != "in" and is_unit(word) else ""
         values = [stretch] if re.search(r"[(\[{].*,.*[)\]}]", stretch) else stretch.split(", ")
         for value in values:
             value = re.sub(r"^[\s:,;!'\"]+|^\.\s|[^\w)\]}%°$€£¢]+$", "", value)
             if value.count("(") != value.count(")") and "[" not in value and "]" not in value:
                 value = value.strip("() :;.")
             if re.search(rf"[\d{ALL_VULGAR}]", value):
-                quantities.append(_Quantity(value.strip(), word if is_unit else ""))
+                quantities.append(_Quantity(value.strip(), unit))
     return quantities
 
 
@@ -158,6 +160,8 @@ def _same(problem: str, given: str, expected: str) -> bool:
     readings = [given, with_decimal_points(given)]
     if not re.search("[a-z]", expected, re.I):  # To the scorer, `3 h` is a product.
         readings.append(_ONE_LETTER_UNIT.sub("", readings[-1]))
+    if re.search(r"(?<![A-Za-z])[A-Z](?![A-Za-z])", given) and not re.search("[A-Z]", expected):
+        readings.append(given.lower())  # A phone turns x into X.
     value, _, word = readings[-1].rpartition(" ")
     if word in SCALES and word in problem.lower():  # "How many dozen?" is answered by 7 dozen.
         readings.append(value)

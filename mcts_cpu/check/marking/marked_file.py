@@ -38,8 +38,13 @@ class MarkedFile:
                     f"{_XLSX_CELL_LIMIT:,} characters; give --out a .csv name"
                 )
 
-    def write(self, marks: Sequence[Mark]) -> None:
-        """Write every row of the table. Those without a mark get empty cells."""
+    def write(self, marks: Sequence[Mark], *, is_finished: bool = True) -> None:
+        """Write every row of the table. Those without a mark get empty cells.
+
+        Unfinished marks go beside an existing file, and not over it.
+        """
+        if not is_finished and self.path.exists():
+            self.path = self.path.with_stem(f"{self.path.stem}-unfinished")
         names = _COLUMNS + (_ANSWER_COLUMNS if any(mark.answer for mark in marks) else ())
         added = {mark.work.row_number: _cells(mark)[: len(names)] for mark in marks}
         added[self._table.header.number] = [self._unused(name) for name in names]
@@ -95,12 +100,27 @@ class MarkedFile:
         for row, cells in added.items():
             for column, value in enumerate(cells, width + 1):
                 _fill(sheet.cell(row, column), value)
-        titles: Any = sheet[header][width : width + len(added[header])]
-        for cell in titles:
-            cell.font = copy(sheet.cell(header, self._width()).font)
-            is_evidence = str(cell.value).startswith("evidence")
-            sheet.column_dimensions[cell.column_letter].width = 60 if is_evidence else 15
+        font: Any = sheet.cell(header, self._width()).font
+        for column, name in enumerate(added[header], width + 1):
+            sheet.cell(header, column).font = copy(font)
+            _set_width(sheet, column, 60 if str(name).startswith("evidence") else 15)
         book.save(path)
+
+
+def _set_width(sheet: Any, column: int, width: int) -> None:
+    """Take a column out of the range that it is in, since to Excel an overlap is damage."""
+    from openpyxl.utils import get_column_letter
+
+    ranges = sheet.column_dimensions
+    for letter, old in list(ranges.items()):
+        old.reindex()
+        if old.min <= column <= old.max:
+            del ranges[letter]
+            for first, last in ((old.min, column - 1), (column + 1, old.max)):
+                if first <= last:
+                    part = ranges[get_column_letter(first)] = copy(old)
+                    part.index, part.min, part.max = get_column_letter(first), first, last
+    ranges[get_column_letter(column)].width = width
 
 
 def _cells(mark: Mark) -> list[object]:

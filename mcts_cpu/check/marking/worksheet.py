@@ -1,10 +1,5 @@
 """Reads a table of worked solutions."""
 
-import ast
-import json
-import re
-from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from mcts_cpu import limits
@@ -15,7 +10,8 @@ from mcts_cpu.check.splitting import split_steps
 from mcts_cpu.core.reading import Reading
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import fields
-from mcts_cpu.problems.cells import Garbled, plain_text
+from mcts_cpu.problems.cells import Garbled, plain_text, unpacked
+from mcts_cpu.problems.layout import Layout
 from mcts_cpu.problems.reading import read_table
 from mcts_cpu.problems.table import Column, HeaderNames, Row, Table
 
@@ -48,12 +44,13 @@ def read_worksheet(
     answer: str | None = None,
     solution_column: str | None = None,
     reference_field: str | None = None,
+    rows: int | None = None,
     **options: str | None,
 ) -> tuple[Table, list[Work]]:
-    """Read every row. `problem` and `answer` serve for the rows that have none of their own."""
+    """Read the rows. `problem` and `answer` serve for the rows that have none of their own."""
     reading = Reading(**options)
     main = (solution_column,) if solution_column else _SOLUTION_NAMES
-    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), reading)
+    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), reading, rows)
     solutions = _find_solutions(table, solution_column)
     problems = fields.find_problems(table, reading.problem_column)
     if not problems and problem is None:
@@ -64,7 +61,7 @@ def read_worksheet(
         raise InputError(f"{table.source}: the work to be checked cannot be its own reference")
     if _overlap(answers, solutions):  # As in GSM8K, whose solutions are called answers.
         answers = table.column()
-    grouping_points = fields.points_group_thousands(table, answers)
+    layout = Layout(table, reading, problems, [answers])
     authors = table.column("name") or table.column("pupil") or table.column("student")
     subjects, levels = fields.find_subjects(table), table.column("level")
 
@@ -74,7 +71,7 @@ def read_worksheet(
         with table.reading(row):
             work = Work(
                 row_id,
-                problems.text(row) or problem or "",
+                layout.problem(row) or problem or "",
                 steps=(),
                 label=label,
                 author=fields.read_label(authors, row),
@@ -84,11 +81,10 @@ def read_worksheet(
             )
             work = _with_solution(work, solutions, row)
             if work.steps:
-                own_answer = fields.read_answer(answers, row, grouping_points=grouping_points)
                 work = replace(
                     work,
                     problem=limits.require_problem(work.problem),
-                    answer=own_answer or answer,
+                    answer=layout.reference(row) or answer,
                     reference=_read_reference(references, row),
                 )
         works.append(work)
@@ -141,20 +137,10 @@ def _read_reference(references: Column, row: Row) -> str | None:
 def _read_steps(value: object) -> tuple[str, ...]:
     text = plain_text(value)
     require_size("solution", len(text))
-    listed = value if isinstance(value, list) else _exported_list(text)
+    listed = found if isinstance(found := unpacked(value), list) else None
     if isinstance(value, dict) or any(isinstance(step, list | dict) for step in listed or ()):
         raise InputError("a solution must be text, or a list of steps that are text")
     # A blank step of a list stays, since labels count it.
     steps = split_steps(text) if listed is None else [plain_text(step) for step in listed]
     require_size("solution", len(steps), "steps")
     return tuple(steps) if any(steps) else ()
-
-
-def _exported_list(text: str) -> list[object] | None:
-    """Read a list of steps that was saved into one cell, as JSON or by pandas."""
-    parsers: tuple[Callable[[str], object], ...] = (json.loads, ast.literal_eval)
-    for parse in parsers if re.match(r"""\[\s*["'\]]""", text) else ():
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(steps := parse(text), list):
-                return steps
-    return None

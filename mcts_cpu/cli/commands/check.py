@@ -9,7 +9,7 @@ import click
 
 from mcts_cpu.check.options import CheckOptions
 from mcts_cpu.cli.options import flags
-from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.cli.terminal import is_unread, say, warn
 from mcts_cpu.core.options import take
 from mcts_cpu.core.reading import Reading, Selection
 from mcts_cpu.engine.options import EngineOptions
@@ -55,13 +55,14 @@ def command(
     from mcts_cpu.problems import select_problems
 
     reading = {name: options.pop(name) for name in _READING}
-    marked_file = None
+    marked_file, selection = None, take(Selection, options)
     if file is None:
         works = [single_work(problem or "", solution or "", answer)]
     else:
-        table, works = read_worksheet(file, problem=problem, answer=answer, **reading)
+        rows = None if out else selection.rows_needed
+        table, works = read_worksheet(file, problem=problem, answer=answer, rows=rows, **reading)
         marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
-    works = select_problems(works, take(Selection, options), options["seed"])
+    works = select_problems(works, selection, options["seed"])
     if problem and any(work.problem != problem.strip() for work in handed_in(works)):
         warn("rows that have a problem of their own are checked against it, not --problem")
 
@@ -74,9 +75,11 @@ def command(
                     raise InputError(mark.obstacle)
                 marks.append(mark)
                 say(json.dumps(mark.as_json()) if as_json else report.describe(mark, bool(file)))
-    finally:  # After Ctrl-C too, so that a long run with a model loses nothing.
+                if not marked_file and is_unread():
+                    return
+    finally:  # After a stop too, so that a long run with a model loses nothing.
         if marked_file and marks:
-            marked_file.write(marks)
+            marked_file.write(marks, is_finished=len(marks) == len(works))
             say(f"Wrote {marked_file.path}, with {len(marks)} marked.", err=True)
     if file is not None:
         say(report.summarize(marks, report.method_name(options, reading)), err=as_json)

@@ -1,6 +1,5 @@
 """`run`: search a set of problems and report the accuracy."""
 
-import signal
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -23,8 +22,7 @@ def command(
     **options: Any,
 ) -> int:
     """Search a set of problems and report the accuracy."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    from mcts_cpu.cli.run_display import follow, print_summary
+    from mcts_cpu.cli.run_display import follow, print_first_problem, print_summary
     from mcts_cpu.runs.plan import Plan
     from mcts_cpu.runs.resuming import require_same_plan, unfinished_run
     from mcts_cpu.runs.run_folder import RunFolder
@@ -33,6 +31,7 @@ def command(
 
     again = partial(command_again, "mcts_cpu.run")
     plan = Plan.of(options)
+    print_first_problem(plan.problems[0])
     if plan.warning:
         warn(plan.warning)
     if out is None and (unfinished := unfinished_run(plan)):
@@ -53,9 +52,12 @@ def command(
             with suppress(KeyboardInterrupt):
                 follow(run, len(plan.problems), verbose=verbose, show_tree=show_tree)
             summary = run.close()
-    print_summary(summary, folder.path)
+    try:
+        if summary["complete"]:
+            run_log.add(summary)
+    finally:
+        print_summary(summary, folder.path)
     if summary["complete"]:
-        run_log.add(summary)
         return int(summary["failed"] == summary["n"])
     say(f"Stopped. To resume: {again(folder.path)}")
     return INTERRUPTED

@@ -14,7 +14,7 @@ from mcts_cpu.cli.options import flags
 from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import require_choice, require_number, require_problem
+from mcts_cpu.limits import MAX_PROBLEM_CHARACTERS, require_choice, require_number, require_problem
 from mcts_cpu.settings import SOLVER_OPTIONS, Settings
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from mcts_cpu.search.solution import Solution
 
 _RUNNERS_UP = 4
+_MOST_INPUT_BYTES = 5 * MAX_PROBLEM_CHARACTERS  # four for a character, and room for margins
 
 
 @click.command("solve")
@@ -83,8 +84,11 @@ def command(
 def _read_problem() -> str:
     if sys.stdin.isatty():
         say("Type the problem, then end the input (Ctrl-D; on Windows Ctrl-Z, Enter).", err=True)
+    data = sys.stdin.buffer.read(_MOST_INPUT_BYTES + 1)
+    if len(data) > _MOST_INPUT_BYTES:
+        raise InputError(f"the problem is over the limit of {MAX_PROBLEM_CHARACTERS:,} characters")
     try:
-        return "\n".join(sys.stdin.buffer.read().decode("utf-8-sig").splitlines())
+        return "\n".join(data.decode("utf-8-sig").splitlines())
     except UnicodeDecodeError:
         raise InputError("standard input is not UTF-8 text") from None
 

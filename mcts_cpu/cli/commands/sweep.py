@@ -3,7 +3,6 @@
 import csv
 import math
 import re
-import signal
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -52,9 +51,9 @@ def command(
     **options: Any,
 ) -> int:
     """Run a grid of options, and compare its cells in a table and plots."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     deadline = time.monotonic() + _seconds(time_limit)
     axes = _parse_grid(grid, sweepable=list(options))
+    from mcts_cpu.cli.run_display import print_first_problem
     from mcts_cpu.cli.sweep_display import SweepDisplay, print_table
     from mcts_cpu.files import require_writable
     from mcts_cpu.runs.run_log import RunLog
@@ -64,6 +63,7 @@ def command(
     again = partial(command_again, "mcts_cpu sweep")
     default_axes = {name: values for name, values in DEFAULT_GRID.items() if not is_given(name)}
     cells = cells_of(options, axes or default_axes)
+    print_first_problem(cells[0].plan.problems[0])
     for warning in dict.fromkeys(cell.plan.warning for cell in cells if cell.plan.warning):
         warn(warning)
     sweep = Sweep(cells, out)

@@ -8,7 +8,7 @@ from mcts_cpu.policy import thoughts
 from mcts_cpu.policy.formats import is_looping
 from mcts_cpu.policy.repair import mend
 from mcts_cpu.policy.writer import Writer, Written
-from mcts_cpu.scoring.boxes import ends_inside_box, last_box
+from mcts_cpu.scoring.boxes import boxed_answer, ends_inside_box
 
 _MAX_REPAIRS = 4
 
@@ -40,9 +40,9 @@ def next_step(writer: Writer, state: State, draw: int | None) -> Task[Step]:
         step, reason = yield from _close_box(writer, state, draw, step)
     step = replace(step, is_stalled=reason != "stop" or is_looping(working + step.text))
     if reason == "end":
-        answer = last_box(working + step.text)
+        answer = boxed_answer(working + step.text)
     elif writer.format.ends_at_box or writer.must_answer(state.then(step)):
-        answer = last_box(step.text)
+        answer = boxed_answer(step.text)
     else:
         answer = None
     return replace(step, is_final=answer is not None, answer=answer)
@@ -53,4 +53,4 @@ def _close_box(writer: Writer, state: State, draw: int | None, cut: Step) -> Tas
     whole, reason = yield from writer.write(
         state, draw, cut, writer.format.answer_tokens, lambda text: not ends_inside_box(text)
     )
-    return (whole, reason) if reason == "stop" and last_box(whole.text) else (cut, "length")
+    return (whole, reason) if reason == "stop" and boxed_answer(whole.text) else (cut, "length")

@@ -1,0 +1,181 @@
+"""Seeded random input for the parsers: answers, notation and sheets."""
+
+import json
+import os
+import re
+from contextlib import suppress
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from paths import DATA
+
+from mcts_cpu.check.marking.final_answer import grade_final_answer
+from mcts_cpu.check.marking.worksheet import read_worksheet
+from mcts_cpu.check.symbolic import check_symbolic
+from mcts_cpu.errors import InputError
+from mcts_cpu.problems import load_problems
+from mcts_cpu.scoring import AnswerPool, is_correct, values
+from mcts_cpu.scoring.reading import MAX_ANSWER_CHARACTERS, read_answer
+
+seeded = settings(
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("MCTS_CPU_TEST_EXAMPLES", 200)),
+    suppress_health_check=list(HealthCheck),
+)
+
+PIECES = r"""0 1 25 1,000 2,5 3.14 1e9 ½ ² x y R e i A C ( ) [ ] { } \{ \} , ; : . = < > \le \ne
+\approx \in \cup \cap \setminus \pm + - * ** / ^ _ | ! $ \% ^\circ \text{ \frac \sqrt sqrt( \pi
+\infty \emptyset \mathbb{R} \boxed{ \begin{pmatrix} \end{pmatrix} & \\ and or per cm km/h thirds
+two option (B) √ × ٣ ' " """.split()  # noqa: SIM905
+JUNK = st.lists(st.sampled_from([*PIECES, *" " * 25, "\n"]), max_size=14).map("".join)
+TEXT = JUNK | st.text(max_size=20)
+
+SCALARS = st.sampled_from(
+    [["2"], ["0.5"], [r"\frac{1}{2}"], ["-", "3"], [r"\sqrt{4}"], ["a", "+", "1"], ["1", "+", "a"]]
+)
+ANSWERS = st.one_of(
+    SCALARS,
+    st.tuples(SCALARS, st.sampled_from([r"\%", r"\text{ cm}", r"\text{ m}", r"^\circ"])).map(
+        lambda pair: [*pair[0], pair[1]]
+    ),
+    *(
+        st.tuples(SCALARS, SCALARS).map(
+            lambda pair, form=form: [
+                token
+                for part in form.split("~")
+                for token in (pair[int(part)] if part.isdigit() else [part])
+            ]
+        )
+        for form in (
+            *("(~0~,~1~)", "[~0~,~1~)", r"\{~0~,~1~\}", "0~, ~1", "0~ or ~1", "x~=~0"),
+            *("x~=~0~,~y~=~1", "0~<~x~<~1", "x~<~0~ or ~x~>~1", "x~>~0~ and ~x~<~1", "x~>~0"),
+        )
+    ),
+)
+
+
+class Undecided:
+    """Stands in for the worker where only the parsers are on trial."""
+
+    def ask(self, operation, *latex):
+        return len(latex[0]) % 3 or None if operation == "approximate" else False
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    monkeypatch.setattr(values, "shared_scorer", Undecided)
+    yield
+    values._cached_reply.cache_clear()
+
+
+@seeded
+@given(TEXT, TEXT)
+def test_any_two_texts_are_graded_and_pooled(no_worker, one, other):
+    assert is_correct(one, other) in (True, False)
+    assert is_correct(rf"\boxed{{{one}}}", other) in (True, False)
+    pool = AnswerPool()
+    assert {pool.representative(one), pool.representative(other)} <= {one, other}
+
+
+@seeded
+@given(TEXT, TEXT, TEXT)
+def test_any_working_is_checked(no_worker, problem, step, key):
+    with suppress(InputError):
+        assert len(check_symbolic(problem, [step, key]).steps) == 2
+    assert grade_final_answer(problem, [step], key).expected == key
+
+
+@pytest.mark.slow
+@settings(seeded, deadline=5000)  # the limit of one comparison, which reading must be far below
+@given(st.lists(st.sampled_from([*PIECES, " "]), min_size=1, max_size=4), JUNK, JUNK)
+def test_a_long_repetition_is_read_without_backtracking(pieces, before, after):
+    unit = "".join(pieces)
+    text = before + unit * ((MAX_ANSWER_CHARACTERS - len(before + after)) // len(unit)) + after
+    assert isinstance(read_answer(text, boxed=True).spelling, str)
+
+
+@pytest.mark.slow
+@seeded
+@given(ANSWERS, ANSWERS)
+def test_equality_is_symmetric_and_blind_to_spacing(one, other):
+    def verdict(given, reference, space):
+        return is_correct(rf"\boxed{{{space.join(given)}}}", "".join(reference))
+
+    assert verdict(one, one, " ") and verdict(one, one, r"\,")
+    assert verdict(one, other, "") is verdict(one, other, " ") is verdict(other, one, "")
+
+
+def test_spacing_around_signs_changes_no_recorded_verdict():
+    for line in (DATA / "grader_cases.jsonl").read_text(encoding="utf-8").splitlines():
+        case = json.loads(line)
+        spaced = re.sub(r"(?<=[\w})]) ?([=<>+]) ?", r"  \1  ", case["prediction"])
+        if spaced != case["prediction"]:
+            assert is_correct(spaced, case["gold"]) is case["equal"]
+
+
+NAMES = st.sampled_from(
+    "problem Question answer solution steps id level choices options label body table prompt "  # noqa: SIM905
+    "reward_model A B C D ground_truth role content text".split()
+)
+PLAIN = st.one_of(st.none(), st.booleans(), st.integers(-2, 5), st.floats(), TEXT, st.just("user"))
+CELLS = st.recursive(
+    PLAIN, lambda c: st.lists(c, max_size=3) | st.dictionaries(NAMES, c, max_size=3), max_leaves=4
+)
+RECORDS = st.lists(
+    st.builds(
+        dict.__or__,
+        st.just({"question": "2 + 2?", "solution": "4"}),
+        st.dictionaries(NAMES, CELLS, max_size=4),
+    ),
+    max_size=3,
+)
+
+
+def read_or_refuse(path):
+    with suppress(InputError):
+        assert all(problem.text for problem in load_problems(str(path)).problems)
+    with suppress(InputError):
+        assert read_worksheet(str(path))[1]
+
+
+@seeded
+@given(RECORDS | CELLS)
+def test_any_json_is_read_or_refused(tmp_path, records):
+    (tmp_path / "set.json").write_text(json.dumps(records))
+    read_or_refuse(tmp_path / "set.json")
+
+
+@seeded
+@given(
+    st.lists(NAMES | TEXT | st.sampled_from([*',,;\t\n\n"\r\0\ufeff', "['a' 'b']"])).map("".join),
+    st.sampled_from(["", "question,answer,choices,solution\n", "Problem;Solution\n"]),
+    st.sampled_from([".csv", ".tsv", ".jsonl", ".txt", ".xlsx", ".parquet"]),
+)
+def test_any_text_under_any_suffix_is_read_or_refused(tmp_path, text, header, suffix):
+    (tmp_path / f"set{suffix}").write_text(header + text, encoding="utf-8")
+    read_or_refuse(tmp_path / f"set{suffix}")
+
+
+@pytest.mark.slow
+@seeded
+@given(
+    st.dictionaries(
+        st.tuples(st.integers(1, 5), st.integers(1, 4)),
+        st.one_of(NAMES, JUNK, st.integers(), st.floats(-1e9, 1e9), st.dates(), st.booleans()),
+    ),
+    st.sampled_from(["General", "0%", "# ?/?", "000", "#,##0", "d/m", "@"]),
+    st.sampled_from(["A2:A4", "B1:C2", "D5:E9", None]),
+)
+def test_any_sheet_is_read_or_refused(tmp_path, cells, number_format, merged):
+    book = openpyxl.Workbook()
+    book.active.append(["Problem", "Solution", "Answer"])
+    for (row, column), value in cells.items():
+        book.active.cell(row, column, value).number_format = number_format
+    if merged:
+        book.active.merge_cells(merged)
+    book.save(tmp_path / "set.xlsx")
+    read_or_refuse(tmp_path / "set.xlsx")
