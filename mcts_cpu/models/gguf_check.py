@@ -59,6 +59,7 @@ class _Header:
         self._at = len(b"GGUF")
         self._sizes: dict[str, int] = {}
         self._blocks: set[bytes] = set()
+        self._attention_widths: set[int] = set()
 
     def impossible_size(self) -> str | None:
         """A size that llama.cpp would abort on, rather than refuse. Ask after `file_size`."""
@@ -69,6 +70,11 @@ class _Header:
         heads, shared = sizes.get("attention.head_count"), sizes.get("attention.head_count_kv")
         if heads and shared is not None and (shared < 1 or heads % shared):
             return f"its {heads:,} attention heads cannot share {shared:,} keys"
+        if heads is not None and self._attention_widths and "attention.kv_lora_rank" not in sizes:
+            usual = sizes.get("embedding_length", 0) // max(heads, 1)
+            head = sizes.get("attention.value_length", usual)
+            if heads * head not in self._attention_widths:
+                return f"its {heads:,} attention heads do not fit its weights"
         names = "block_count", "embedding_length", "context_length"
         return next((f"its {name} is 0" for name in names if sizes.get(name) == 0), None)
 
@@ -94,6 +100,8 @@ class _Header:
                 self._blocks.update(name[1:2])
             (rank,) = self._read("I")
             *shape, kind, offset = self._read(f"{rank}QIQ")
+            if name[2:] == [b"attn_output", b"weight"]:
+                self._attention_widths.update(shape[:1])
             # A type newer than the library is left for llama.cpp to judge.
             block, block_bytes = sizes.get(kind, (1, 0))
             end = max(end, offset + math.prod(shape) // block * block_bytes)

@@ -3,13 +3,14 @@
 import base64
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mcts_cpu.report import figures
 from mcts_cpu.report.chart import Chart
-from mcts_cpu.report.trees import pack_tree
+from mcts_cpu.report.trees import CHECKED_STEPS, pack_tree
 from mcts_cpu.report.typesetting import typeset, typeset_answer
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import StoredRun
@@ -61,8 +62,9 @@ def solution_page(problem: str, solution: Solution, tree: Json, model: str) -> s
 
 def _problem(row: figures.Row, runs: Sequence[StoredRun], on_tree: Callable[[], None]) -> Json:
     results: list[Json | None] = []
+    most_steps = CHECKED_STEPS // sum(len(run.records) for run in runs)
     for run, record in zip(runs, row, strict=True):
-        results.append(_result(run, record) if record else None)
+        results.append(_result(run, record, most_steps) if record else None)
         if record:
             on_tree()
     first = next(record for record in row if record)
@@ -75,12 +77,12 @@ def _problem(row: figures.Row, runs: Sequence[StoredRun], on_tree: Callable[[], 
     }
 
 
-def _result(run: StoredRun, record: Json) -> Json:
+def _result(run: StoredRun, record: Json, most_steps: int) -> Json:
     names = ("correct", "found", "error", "kind", "iterations", "generated_tokens")
     return {name: record[name] for name in names} | {
         "simulated": run.summary["simulated"],
         "answer": _answer(record["prediction"]),
-        "tree": pack_tree(record["problem"], run.tree(record)),
+        "tree": pack_tree(record["problem"], run.tree(record), most_steps),
     }
 
 
@@ -96,6 +98,12 @@ def _render(template: str, scripts: Sequence[str], **values: object) -> str:
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
     )
+    page = _templates().get_template(template)
+    return page.render(style=style, script=script, policy=policy, **values)
+
+
+@cache
+def _templates() -> Environment:
     environment = Environment(
         loader=PackageLoader(_PACKAGE, "assets"),
         autoescape=True,
@@ -104,8 +112,7 @@ def _render(template: str, scripts: Sequence[str], **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": "{:.1%}".format, "whole": "{:,.0f}".format}
-    page = environment.get_template(template)
-    return page.render(style=style, script=script, policy=policy, **values)
+    return environment
 
 
 def _digest(source: str) -> str:

@@ -5,23 +5,30 @@ import json
 import zlib
 
 from mcts_cpu.check.symbolic import check_symbolic
-from mcts_cpu.check.verdicts import StepVerdict
+from mcts_cpu.check.verdicts import StepVerdict, Verdict
 from mcts_cpu.report.typesetting import typeset
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import path_to, working_in
 
+CHECKED_STEPS = 12_000
+"""What one page's trees share, since checking is most of its cost."""
 
-def pack_tree(problem: str, tree: Json) -> str:
+_LEFT_OUT = StepVerdict(
+    "", Verdict.unchecked, "too rarely visited to be checked in a report so large"
+)
+
+
+def pack_tree(problem: str, tree: Json, most_steps: int = CHECKED_STEPS) -> str:
     """Compressed JSON in base64, which a browser passes over quickly while the page loads."""
-    data = json.dumps(shown_nodes(problem, tree), separators=(",", ":")).encode()
+    data = json.dumps(shown_nodes(problem, tree, most_steps), separators=(",", ":")).encode()
     return base64.b64encode(zlib.compress(data)).decode()
 
 
-def shown_nodes(problem: str, tree: Json) -> list[Json]:
+def shown_nodes(problem: str, tree: Json, most_steps: int = CHECKED_STEPS) -> list[Json]:
     nodes = tree["nodes"]
     best = tree["history"][-1]["best"] if tree["history"] else 0
     best_path = {0, *path_to(nodes, best)}
-    verdicts = _verdicts(problem, nodes, best)
+    verdicts = _verdicts(problem, nodes, best, most_steps)
     shown = [node | {"text": typeset(node["text"].strip())} for node in nodes]
     for number, node in enumerate(shown):
         node["best"] = number in best_path
@@ -33,14 +40,19 @@ def shown_nodes(problem: str, tree: Json) -> list[Json]:
     return shown
 
 
-def _verdicts(problem: str, nodes: list[Json], best: int) -> dict[int, StepVerdict]:
-    """A step is judged within a whole solution: the best one, or else the first through it."""
+def _verdicts(
+    problem: str, nodes: list[Json], best: int, most_steps: int
+) -> dict[int, StepVerdict]:
+    """A step is judged within a whole solution: the best, or else the most visited through it."""
     parents = {node["parent"] for node in nodes}
     leaves = [number for number in range(1, len(nodes)) if number not in parents]
     verdicts: dict[int, StepVerdict] = {}
-    for leaf in sorted(leaves, key=lambda leaf: leaf != best):
+    for leaf in sorted(leaves, key=lambda leaf: (leaf != best, -nodes[leaf]["visits"])):
         working = working_in(nodes, path_to(nodes, leaf))
-        result = check_symbolic(problem, list(working.values()))
-        for number, verdict in zip(working, result.steps, strict=True):
+        most_steps -= len(working)
+        judged = (_LEFT_OUT,) * len(working)
+        if most_steps >= 0 or leaf == best:
+            judged = check_symbolic(problem, list(working.values())).steps
+        for number, verdict in zip(working, judged, strict=True):
             verdicts.setdefault(number, verdict)
     return verdicts

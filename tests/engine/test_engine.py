@@ -162,13 +162,15 @@ def test_gpu_layers_reach_llama_cpp_and_its_report_is_read_back(tiny_model, monk
     ("key", "value"),
     [
         *(("block_count", count) for count in (0, 1, 3, 100_000)),
-        *(("attention.head_count", count) for count in (0, 3)),
+        *(("attention.head_count", count) for count in (0, 1, 3, 4)),
         *(("attention.head_count_kv", count) for count in (0, 2, 7)),
         *((name, 0) for name in ("embedding_length", "context_length", "feed_forward_length")),
     ],
 )
 def test_a_model_with_an_impossible_size_is_refused(tmp_path, key, value):
-    path = write_tiny_qwen2(tmp_path / "bad.gguf", metadata={f"{{arch}}.{key}": value})
+    path = random_models.write_tiny_qwen2(
+        tmp_path / "bad.gguf", metadata={f"{{arch}}.{key}": value}
+    )
     with pytest.raises(InputError, match="bad.gguf"):
         Solver(model=str(path), iterations=1).solve("2 + 2?")
 
@@ -182,7 +184,7 @@ def test_a_model_with_an_impossible_size_is_refused(tmp_path, key, value):
     ],
 )
 def test_a_model_with_weights_that_are_no_numbers_is_refused(tmp_path, tensor, damage):
-    path = write_tiny_qwen2(tmp_path / "bad.gguf")
+    path = random_models.write_tiny_qwen2(tmp_path / "bad.gguf")
     (weights,) = (each for each in GGUFReader(path, "r+").tensors if each.name == tensor)
     weights.data[7] = damage
     weights.data.flush()

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 
+from mcts_cpu.notation.answer_units import is_unit, split_units
 from mcts_cpu.notation.number_words import in_digits
 from mcts_cpu.notation.numerals import (
     NUMERAL,
@@ -13,7 +14,7 @@ from mcts_cpu.notation.numerals import (
     write_like,
 )
 from mcts_cpu.notation.typography import tidy
-from mcts_cpu.notation.units import find_unit, split_units
+from mcts_cpu.notation.units import find_unit
 
 
 @pytest.mark.parametrize(
@@ -56,9 +57,9 @@ def test_a_decimal_comma_is_told_from_a_grouping():
 
 def test_the_spellings_of_a_unit_agree():
     assert find_unit("Feet").size == 12 * find_unit("inches").size
-    assert split_units("5 feet") == split_units(r"5 \text{ ft}") == ("5", {"ft"})
+    assert split_units("5 feet") == split_units(r"5 \text{ ft}") == ("5", {"ft^1"})
 
 
 def test_a_marked_spelling_counts_in_one_place_only():
-    assert find_unit("quarters") and split_units("5 quarters") == ("5", set())
-    assert not find_unit("in") and split_units("5 in") == ("5", {"in"})
+    assert find_unit("quarters") and not is_unit("quarters")
+    assert not find_unit("in") and is_unit("in")

@@ -142,7 +142,7 @@ def test_another_encoding_is_refused_until_it_is_named(load, encoding):
         ("a.csv", CSV, {"sheet": "One"}, "--sheet is for XLSX"),
         ("a.jsonl", JSONL + '{"problem": "cut', {}, "row 3: not valid JSON"),
         ("a.jsonl", JSONL + "[1]", {}, "row 3: expected"),
-        ("a.jsonl", '{"problem": "a", "answer": [1, 2]}', {}, "row 1: expected text"),
+        ("a.jsonl", '{"problem": "a", "answer": [[1], 2]}', {}, "row 1: expected text"),
         ("a.json", "[" * 5000, {}, "too deeply nested"),
         ("a.txt", "x" * 20_001, {}, "row 1: .* the limit is 20,000"),
         ("a.xlsx", CSV, {}, "not a readable XLSX workbook"),

@@ -1,6 +1,6 @@
 import pytest
 from click.testing import CliRunner
-from stored_runs import PROBLEM, failed, solved, tree, write_run
+from stored_runs import PROBLEM, failed, solved, tree, ungraded, write_run
 
 from mcts_cpu.cli.commands import report, solve
 from mcts_cpu.errors import InputError
@@ -42,8 +42,14 @@ def test_steps_carry_their_verdicts_and_the_best_path():
     assert "12" in nodes[6]["evidence"][0]
 
 
+def test_beyond_its_allowance_a_tree_has_its_best_solution_checked_and_says_so_of_the_rest():
+    nodes = shown_nodes(PROBLEM, tree(), most_steps=0)
+    assert (nodes[1]["verdict"], nodes[6]["verdict"]) == ("correct", "unchecked")
+    assert "so large" in nodes[6]["evidence"][0]
+
+
 def test_an_unfinished_run_without_references_is_reported(tmp_path):
-    outcome = solved(reference=None, correct=None)
+    outcome = ungraded()
     run = write_run(tmp_path / "run", [outcome], reward="vote", planned=9)
     with (run / "problems.jsonl").open("a") as file:
         file.write('{"index": 1, "id"')
@@ -57,10 +63,10 @@ def test_an_unfinished_run_without_references_is_reported(tmp_path):
     ("name", "content", "cause"),
     [
         ("problems.jsonl", "", "no finished problem"),
-        ("problems.jsonl", "{}\n", "'correct' is missing"),
-        ("problems.jsonl", '{"correct": "yes", "prediction": "1"}\n', "wrong type"),
+        ("problems.jsonl", "{}\n", "'index' is missing"),
+        ("problems.jsonl", '{"index": "first"}\n', "wrong type"),
         ("trees/00000.json", "{", "damaged"),
-        ("trees/00000.json", '{"nodes": [{}], "history": []}', "'parent' is missing"),
+        ("trees/00000.json", '{"nodes": [{}], "history": []}', "'text' is missing"),
     ],
 )
 def test_a_damaged_run_is_refused_and_the_old_report_kept(tmp_path, name, content, cause):

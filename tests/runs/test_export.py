@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from stored_runs import ADD, MULTIPLY, PROBLEM, SUBTRACT, box, failed, solved, write_run
+from stored_runs import ADD, MULTIPLY, PROBLEM, SUBTRACT, box, failed, solved, ungraded, write_run
 
 from mcts_cpu.cli.commands.export import command
 from mcts_cpu.errors import InputError
@@ -73,7 +73,7 @@ def test_a_simulated_or_unfinished_run_is_flagged(tmp_path):
 
 @pytest.mark.parametrize(
     ("outcome", "cause"),
-    [(solved(reference=None, correct=None), "no reference answers"), (failed(), "a verified")],
+    [(ungraded(), "no reference answers"), (failed(), "a verified")],
 )
 def test_nothing_is_written_without_a_verified_solution(tmp_path, outcome, cause):
     run = write_run(tmp_path / "run", [outcome], reward="vote")

@@ -124,7 +124,7 @@ def test_an_interrupted_sweep_resumes_and_logs_each_row_once(monkeypatch):
     [folder] = Path("results/runs").iterdir()
     assert "sweep --grid c=0.5,2 --grid iterations=2,5 --data sums.csv --n 6" in stopped.stdout
 
-    assert f"--out {folder}" in invoke(f"{line} --log fresh.csv").stderr.splitlines()[0]
+    assert f"--out {folder}" in invoke(f"{line} --log fresh.csv").stderr
     del stored[:-8]
     assert "Resuming: 7 of 12" in invoke(f"{line} --out {folder}").stderr
     invoke(f"{line} --out {folder}")
@@ -197,11 +197,11 @@ def engines(monkeypatch):
     """The name of each model loaded, having checked that the one before was closed."""
     init, loaded, names = Engine.__init__, [], []
 
-    def checked_init(engine, path, options):
+    def checked_init(engine, path, options, **more):
         for earlier in loaded:
             with pytest.raises(ValueError, match="closed"):
                 earlier.vocabulary.require_open()
-        init(engine, path, options)
+        init(engine, path, options, **more)
         loaded.append(engine)
         names.append(path.stem)
 

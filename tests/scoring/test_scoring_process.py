@@ -93,7 +93,7 @@ try:
 except KeyboardInterrupt:
     pass
 print(is_correct(r"\sqrt{9}", "3"), scorer.shared_scorer()._worker.process.pid, flush=True)
-is_correct("1E99999999", "5")
+is_correct("9^{9^{9^9}}", "5")
 """
 
 
@@ -141,7 +141,7 @@ def test_the_worker_outlives_its_thread_and_ctrl_c_but_not_a_killed_parent(tmp_p
 def test_a_stuck_worker_that_nobody_kills_ends_itself():
     worker = subprocess.run(
         [sys.executable, scorer.WORKER, "0.3"],
-        input='["approximate", "1E99999999"]\n',
+        input='["approximate", "9^{9^{9^9}}"]\n',
         capture_output=True,
         text=True,
         timeout=120,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from random_models import write_tiny_qwen2
 
-from mcts_cpu.core.driver import complete
+from mcts_cpu.core.driver import Driver, complete
 from mcts_cpu.core.requests import Continuation
 from scripts.bench import bare, product, server, tables, textbook, workloads
 from scripts.bench.measuring import Measurement, Tally
@@ -32,7 +32,8 @@ def measured(seconds, *tallies):
 
 
 def test_a_scripted_solution_is_as_long_for_the_product_as_for_a_rival(workload):
-    once = replace(workload, settings=replace(workload.settings, iterations=1))
+    search = replace(workload.settings.search, iterations=1)
+    once = replace(workload, settings=replace(workload.settings, search=search))
     lengths = [sum(once.script.lengths(question.text)) for question in once.questions]
     for contestant in (product, textbook):
         assert [tally.generated for tally in contestant.run(once).tallies] == lengths
@@ -40,6 +41,9 @@ def test_a_scripted_solution_is_as_long_for_the_product_as_for_a_rival(workload)
 
 def test_an_end_of_text_does_not_cut_a_scripted_step(workload):
     class AlwaysEnding:
+        def __init__(self):
+            self.driver = Driver(self)
+
         def submit(self, _request, ticket):
             self.ticket = ticket
 

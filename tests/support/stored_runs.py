@@ -59,6 +59,14 @@ def solved(**changes):
     return Outcome(record | changes, tree())
 
 
+def ungraded():
+    record, stored = solved(reference=None)
+    grades = {"correct", "first_rollout_correct", "found", "counting_correct", "rollout_correct"}
+    for part in (record, *stored["nodes"], *stored["history"]):
+        part.update(dict.fromkeys(grades & part.keys()))
+    return Outcome(record, stored)
+
+
 def failed(**changes):
     record = solved(prediction=None, correct=False, found=False, generated_tokens=0).record
     return Outcome(record | {"error": "too long"} | changes, {"nodes": [], "history": []})

@@ -127,4 +127,4 @@ def test_the_script_reports_plots_and_keeps_the_text_out_of_its_results(tmp_path
     report = run().output
     assert "| M0: direct | 50 | 1 | 20.0 | 20.0 | +0.0 |" in report
     assert "| symbolic | 50 |" in report
-    assert "use another --out" in run("--seed", 1).output
+    assert "use another --out" in str(run("--seed", 1).exception)

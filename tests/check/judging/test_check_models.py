@@ -41,7 +41,7 @@ def chat(monkeypatch):
     engine = SimpleNamespace(parallel=4, driver=Driver())
     monkeypatch.setattr(checker, "find_model", lambda model, quant: model)
     monkeypatch.setattr(checker, "load_engine", lambda path, **options: nullcontext(engine))
-    monkeypatch.setattr("mcts_cpu.policy.chat.Chat", lambda engine: scripted)
+    monkeypatch.setattr(checker, "Chat", lambda engine: scripted)
     return scripted
 
 
@@ -208,7 +208,7 @@ def test_auto_asks_for_the_instruction_model_and_never_falls_back(monkeypatch):
         asked.append(spec)
         raise InputError("no network")
 
-    monkeypatch.setattr("mcts_cpu.models.resolve_model", refuse)
+    monkeypatch.setattr(checker, "resolve_model", refuse)
     assert check_solution(PROBLEM, " ".join(STEPS)).error_type == "calculation"
     with pytest.raises(InputError, match="no network"):
         Checker("askbd")
