@@ -7,11 +7,9 @@ from fractions import Fraction
 from mcts_cpu.notation.number_words import DENOMINATORS, NUMBER_WORDS, SCALES
 from mcts_cpu.notation.typography import without_text_commands
 from mcts_cpu.notation.units import ANSWER_UNITS, CURRENCIES, PERCENT
-from mcts_cpu.notation.words import SENTENCE_WORD, is_word
+from mcts_cpu.notation.words import SENTENCE_WORD, has_words, is_word
 
-# Not quarters, which are more often coins.
-_PARTS = {word: n for word, n in DENOMINATORS.items() if word != "quarter"}
-_PARTS |= {"halve": 2, "hundredth": 100, "thousandth": 1000}
+_PARTS = DENOMINATORS | {"halve": 2, "hundredth": 100, "thousandth": 1000}
 FACTORS = {word: Fraction(n) for word, n in (SCALES | {"lakh": 10**5, "crore": 10**7}).items()}
 FACTORS |= {word: Fraction(1, n) for word, n in _PARTS.items()}
 """The units that change the value itself."""
@@ -59,6 +57,7 @@ _POWER = r"(?:\^(?:\{-?[1-3]\}|-?[1-3]))?"
 _LABEL = rf"\\text\{{(?:[^{{}}\d^]|\^\{{?-?[1-3]\}}?)*\}}{_POWER}|(?<![\\a-zA-Z])[^\W\d_]+{_POWER}"
 _LABELS = re.compile(rf"(?:{_LABEL})(?:(?:[ ./-]+|(?<=\}})| ?\\cdot ?)(?:{_LABEL}))*$")
 _ASIDE = re.compile(r"(?<=[\d}%]) ?\(((?:\\text\{)?[^\W\d_][^()]*)\)$")
+_CHANGES_A_VALUE = re.compile(r"[\d\\+*=]|\b(?:or|not|minus|plus|times|least|most|more|less)\b")
 _BASE = re.compile(
     r"(?<![\w\\])\(?(\d[\dA-Za-z.]*|[A-F][\dA-F]+)\)? ?"
     r"(?:_ ?\{? ?(?:\\text\{ ?)?|\(?(?:\\text\{ ?)?(?:in )?base[ }]*)(\d+|[a-z]{3,})(?: ?[})])*$"
@@ -80,11 +79,15 @@ def split_units(answer: str) -> tuple[str, frozenset[str]]:
         if sign.search(value) and not (unit == "degree" and _TRIGONOMETRY.search(value)):
             value = " ".join(sign.sub(" " * (unit in (PERCENT, "degree")), value).split())
             units.add(unit)
-    plain = _ASIDE.sub(r" \1", value)
+    value = re.sub(r" ?\( ?\)$", "", value)  # as of 25 (%)
+    aside = _ASIDE.search(value)
+    plain = f"{value[: aside.start()]} {aside[1].strip()}" if aside else value
     labels = _LABELS.search(plain)
     if labels and _are_labels(labels[0], before=plain[: labels.start()]):
         value = plain[: labels.start()].strip()
         units.update(_names(_tokens(labels[0])))
+    elif aside and has_words(aside[1]) and not _CHANGES_A_VALUE.search(aside[1]):
+        value = value[: aside.start()]
     return value, frozenset(units)
 
 

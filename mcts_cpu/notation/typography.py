@@ -25,6 +25,7 @@ _SYMBOLS = str.maketrans(
     | {"⩽": r"\le ", "⩾": r"\ge ", "∓": r"\mp ", "∩": r"\cap ", "∈": r"\in ", "≈": r"\approx "}
     | {"ℝ": r"\mathbb{R}", "⟨": "(", "⟩": ")", "∣": "|", "、": ","}
 )
+_ROUGHLY = r"(?:\\approx|(?:\\text\{ ?)?(?:about|roughly|approx(?:imately|\.)?))"
 _SYNONYMS = {
     **{r"\\le ": "leq|leqslant", r"\\ge ": "geq|geqslant", r"\\ne ": "neq", "<": "lt", ">": "gt"},
     **{r"\\emptyset ": "varnothing", r"\\setminus ": "backslash", "|": "mid|[lr]?vert"},
@@ -53,11 +54,12 @@ _REWRITES: list[tuple[re.Pattern[str], Any]] = [
         (r"\\text\{ ?([,;]?) ?(?i:(and|or)) ?\}", lambda m: f"{m[1]} {m[2].lower()} "),
         (r"\\text\{ ?([ei])\}|\\operatorname\{([ei])\}", r" \1\2"),
         (r"√ ?(\d+(?:\.\d+)?|[a-z])", r"\\sqrt{\1}"),
-        (rf"(?<![\\a-zA-Z])(pi|sqrt|(?:arc)?(?:{FUNCTIONS})|exp)(?![a-zA-Z])", r"\\\1"),
+        (rf"(?<![\\a-zA-Z])(pi|sqrt|(?:arc)?(?:{FUNCTIONS})h?|exp)(?![a-zA-Z])", r"\\\1"),
         (r"(?i)(?<![\\a-z])(?:inf(?:inity)?|oo)\b", r"\\infty"),
-        (r"(?<=\d)(?:\^\{?)?(?:\\text\{ ?)?(?:st|nd|rd|th)\}{0,2}$", ""),
+        (r"(?<=\d)(?:\^\{?)?(?:\\text\{ ?)?(?:st|nd|rd|th)\}{0,2}(?=$| ?\\text| \w{3})", ""),
         # math_verify would add 2(3) up, as if it were a mixed number.
         (r"(?<![\^_\w])(\d+) ?\((?=\d|\\frac)", r"\1 \\cdot ("),
+        (rf"(?<=\S) ?(?:\\text\{{ ?)?\( ?{_ROUGHLY}[ }}]*([-\d.,]+)[ }}]*\)\}}?$", r" \\approx \1"),
         (r"^ ?(?:=|\\approx) ?", ""),
         (r"(?<!\.) ?\. ?$", ""),
     ]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from mcts_cpu.notation.typography import tidy
+from mcts_cpu.notation.words import spelled
 from mcts_cpu.problems.cells import plain_text, unpacked
 from mcts_cpu.scoring.scalars import CHOICE_LETTERS
 
@@ -55,7 +57,7 @@ def chosen(answer: str, choices: Choices, key: str | None) -> str:
     if key in ("from-0", "from-1") and re.fullmatch(r"\d{1,2}", answer):
         letter = dict(enumerate(letters, key == "from-1")).get(int(answer))
     elif letter not in choices or (answer.islower() and answer in choices.values()):
-        same = [each for each, text in choices.items() if text.strip("$ ") == answer.strip("$ ")]
+        same = [each for each, text in choices.items() if _plain(text) == _plain(answer)]
         letter = same[0] if len(same) == 1 else None
     if letter is None:
         several = re.sub(r"[\s,;]", "", answer)
@@ -80,6 +82,10 @@ def guess_key(rows: Sequence[tuple[object, Choices]]) -> tuple[str, bool]:
         is_text = all(isinstance(answer, str) for answer, _ in rows)
         fitting.insert(0 if is_text else len(fitting), "value")
     return (fitting or ["value"])[0], len(fitting) < 2
+
+
+def _plain(text: str) -> str:
+    return spelled(tidy(text)) or tidy(text)
 
 
 def _lettered(texts: list[str]) -> Choices:

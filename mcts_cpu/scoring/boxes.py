@@ -22,8 +22,9 @@ _FILLER = re.compile(
 _NAME = re.compile(rf"(?<![\w\\^+*/-])(?<![-+*/] )([a-zA-Z](?:_\w|_\{{\w+\}})?) ?= ?\$?{_BOX}\{{$")
 _SEQUEL = re.compile(
     r"so|thus|therefore|hence|then|giv(?:es|ing)|get|which|means|implies|since|because|if|when"
-    r"|rather|not?|wait|instead|actually|sorry|correction|final(?:ly)?"
+    r"|not|final(?:ly)?"
 )
+_CORRECTION = re.compile(r"rather|no|wait|instead|actually|sorry|wrong|mistake|(?:in)?correct\w*")
 _ALTERNATIVE = {"or", "alternatively", "either", "also", "maybe", "perhaps", "possibly", "could"}
 _SENTENCE_END = re.compile(r"[.!?]\W*\s|\n\s*\n")
 _LONGEST_LINK = 120
@@ -67,11 +68,13 @@ def _named(text: str, box: slice) -> str:
 def _link(between: str) -> str | None:
     """How the text between two boxes joins them, if it does."""
     words = set(re.findall(r"(?<![\\a-z])[a-z]{2,}", between.lower()))
-    if any(map(_SEQUEL.fullmatch, words)) or len(between) > _LONGEST_LINK:
+    if any(map(_CORRECTION.fullmatch, words)) or len(between) > _LONGEST_LINK:
         return None
     is_one_sentence = not _SENTENCE_END.search(between)
-    if words & _ALTERNATIVE and (is_one_sentence or len(words) < 8):
+    if words & _ALTERNATIVE and len(words) < (12 if is_one_sentence else 8):
         return r" \text{ or } "
+    if any(map(_SEQUEL.fullmatch, words)):
+        return None
     if not words and re.search(r"\\approx|≈", between):
         return r" \approx "
     is_list = "and" in words or re.search(r"(?<!\\)[,;]", between)

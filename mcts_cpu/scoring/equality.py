@@ -228,7 +228,7 @@ def _stated(answer: Answer) -> list[Answer]:
     if answer.sign != "=":
         return [before if _number(before) is not None else last]
     if _number(before) is None:  # x^2 - 4 = 0 is still to be solved
-        return [answer if last.spelling == "0" else last]
+        return [answer if last.spelling == "0" and re.search(".[-+]", before.spelling) else last]
     return [last if matches(before, last) or _units(before) != _units(last) else answer]
 
 

@@ -32,15 +32,16 @@ _ANOTHER_CHOICE = re.compile(
     rf"^(?:[,;/=]|or\b|and\b)|(?<![\w(])\({_LETTER}\)|(?:^|(?:,|\bor|\band) ?){_LETTER}(?:[.):]|$)"
     rf"|(?i:option|choice) \(?{_LETTER}\b|\w {_LETTER}[.)] "
 )
-_SET_BUILDER = re.compile(r"(\\?[a-zA-Z]+) ?(?:\\in ?\\mathbb ?\{?R\}? ?)?[|:](.+)")
+_SET_BUILDER = re.compile(r"(\\?[a-zA-Z]+) ?(?:\\in ?\\mathbb ?\{?R\}? ?)?[|:;](.+)")
 _REGIONS = {
     re.compile(r"\\emptyset|\\?\{ ?\\?\}"): NOTHING,
     re.compile(r"\\mathbb ?\{?R\}?"): EVERYTHING,
 }
 _REGIONS_IN_WORDS = {
-    re.compile(r"(?i)no (?:real )?solutions?|(?:the )?empty set"): NOTHING,
+    re.compile(r"(?i)no (?:real )?solutions?|(?:the )?empty set|\\phi|\\O|Ø"): NOTHING,
     re.compile(r"(?i)all real numbers|all reals"): EVERYTHING,
 }
+_SYSTEM = re.compile(r"\\begin\{(cases|aligned)\}((?:[^&]|& ?=)+)\\end\{\1\}")
 _VECTOR = re.compile(r"\\begin\{([pb])matrix\}([^&]+|(?:(?!\\\\).)+)\\end\{\1matrix\}")
 
 
@@ -79,6 +80,10 @@ class _Reader:
         if whole := re.fullmatch(r"\\text\{([^{}]*)\}", text):
             inner = _Reader(boxed=False).read(tidy(whole[1]))
             return read_scalar(text, boxed=False) if whole[1].strip().isalpha() else inner
+        if system := _SYSTEM.fullmatch(text):
+            rows = [row.strip(" ,.") for row in re.sub(" ?& ?", "", system[2]).split("\\\\")]
+            if all(re.search(_SIGN, row) for row in rows if row):
+                return Group(spelling_of(text), "and", self._all(list(filter(None, rows))))
         forms = self._choice, self._list, self._set, self._both_signs, self._relation
         for form in (*forms, self._region, self._tuple, self._second_meaning):
             if answer := form(text):
@@ -105,13 +110,12 @@ class _Reader:
 
     def _set(self, text: str) -> Answer | None:
         brackets, inside = unwrap(text) or ("", "")
-        if brackets != "{}" or not inside:
+        if brackets != "{}" or not inside or (text[0] == "{" and not re.search("[,:|]", inside)):
             return None
         if builder := _SET_BUILDER.fullmatch(inside):
             region = as_region(self.read(builder[2].strip()))
-            if not region or {bound.name for bound in bounds(region)} != {builder[1]}:
-                return None
-            return joined("and", [named(region, None)], spelling_of(text))
+            if region and {bound.name for bound in bounds(region)} == {builder[1]}:
+                return joined("and", [named(region, None)], spelling_of(text))
         return _flattened(spelling_of(text), "{}", self._all(_items(inside)))
 
     def _both_signs(self, text: str) -> Answer | None:
@@ -207,6 +211,8 @@ class _Reader:
             other = Group(spelling_of(text), "()", self._all(list(entries)))
         elif len(plain) > 1 and re.fullmatch("A?B?C?D?E?", plain):  # several choices at once
             other = Group(plain, ",", self._all(list(plain)))
+        elif re.fullmatch(r"[^A-Z]*[xt][^A-Z]*\+ ?C", text):  # a constant of integration
+            other = self.read(text[:-1] + "c")
         return other and Ambiguous(spelling_of(text), read_scalar(text, boxed=self._boxed), other)
 
     def _is_name(self, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 from mcts_cpu.notation.answer_units import FACTORS, split_units
+from mcts_cpu.notation.brackets import split_outside
 from mcts_cpu.notation.number_words import NUMBER_IN_WORDS, read_words
 from mcts_cpu.notation.numerals import read_number, without_grouping_commas
 from mcts_cpu.notation.typography import without_text_commands
@@ -15,7 +16,7 @@ CHOICE_LETTERS = "A-K"
 _CLOCK = re.compile(r"0?(\d{1,2}:[0-5]\d)")
 _SPELLED_NUMBER = re.compile(rf"({NUMBER_IN_WORDS})(?:[ -](\w+))?")
 # Whatever math_verify would read as a list, a set or a relation, of which it keeps only a part.
-_STRUCTURE = re.compile(r"[=<>;]|\\(?:[lgn]e|approx|in|cup|cap|setminus)\b|\\\{|,$")
+_STRUCTURE = r"[=<>;]|\\(?:[lgn]e|approx|in|cup|cap|setminus)\b|\\\{|,$"
 
 
 def spelling_of(text: str) -> str:
@@ -35,7 +36,7 @@ def read_scalar(text: str, *, boxed: bool) -> Scalar:
 
     latex, units = split_units(text)
     sentence = _read_sentence(plain) if is_prose(plain) else ()
-    if not latex or _STRUCTURE.search(latex) or (not boxed and is_prose(latex)):
+    if not latex or split_outside(latex, _STRUCTURE)[1] or (not boxed and is_prose(latex)):
         return Scalar(spelling, sentence=sentence)
     if clock := _CLOCK.fullmatch(latex):
         return Scalar(spelling, clock[1], units, letters=clock[1])

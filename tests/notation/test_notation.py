@@ -61,5 +61,5 @@ def test_the_spellings_of_a_unit_agree():
 
 
 def test_a_marked_spelling_counts_in_one_place_only():
-    assert find_unit("quarters") and not is_unit("quarters")
+    assert find_unit("cups") and not is_unit("cups")
     assert not find_unit("in") and is_unit("in")

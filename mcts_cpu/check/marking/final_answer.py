@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mcts_cpu.notation.answer_units import is_unit
-from mcts_cpu.notation.number_words import SCALES, in_digits
+from mcts_cpu.notation.answer_units import FACTORS, is_unit
+from mcts_cpu.notation.number_words import in_digits
 from mcts_cpu.notation.numerals import NUMERAL, with_decimal_points
 from mcts_cpu.notation.typography import ALL_VULGAR, FUNCTIONS
 from mcts_cpu.problems.fields import marked_answer
@@ -163,7 +163,9 @@ def _same(problem: str, given: str, expected: str) -> bool:
     if re.search(r"(?<![A-Za-z])[A-Z](?![A-Za-z])", given) and not re.search("[A-Z]", expected):
         readings.append(given.lower())  # A phone turns x into X.
     value, _, word = readings[-1].rpartition(" ")
-    if word in SCALES and word in problem.lower():  # "How many dozen?" is answered by 7 dozen.
+    if (
+        word.removesuffix("s") in FACTORS and word in problem.lower()
+    ):  # "How many dozen?" is answered by 7 dozen.
         readings.append(value)
     return any(is_correct(reading, expected) for reading in dict.fromkeys(readings))
 
