@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mcts_cpu.notation.brackets import nesting, split_outside, unwrap
 from mcts_cpu.notation.numerals import COMMA_GROUPED, with_decimal_points
-from mcts_cpu.notation.typography import tidy, without_text_commands
+from mcts_cpu.notation.typography import FUNCTIONS, tidy, without_text_commands
 from mcts_cpu.notation.words import has_words
 from mcts_cpu.scoring.answer import INTERVALS, Ambiguous, Answer, Choice, Group, Relation, Solved
 from mcts_cpu.scoring.regions import EVERYTHING, NOTHING, as_region, bounds, joined, named, outside
@@ -18,7 +18,8 @@ MAX_NESTING = 20
 _SEPARATORS = {";": ";", "or": r",? ?\bor\b", ",": r",? ?\band\b|,"}
 _SIGN = r"[=<>]|\\(?:[lgn]e|approx|in)(?![a-zA-Z])"
 _TURNED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne", "=": "="}
-_SYMBOL = r"(?:[^\W\d_]|\\(?!pi\b|infty\b|emptyset\b)[a-zA-Z]+(?![a-zA-Z{(]))"
+_NO_NAME = rf"pi\b|infty|emptyset|arc|{FUNCTIONS}|sec|csc|cot|exp|sqrt|frac"
+_SYMBOL = rf"(?:[^\W\d_]|\\(?!{_NO_NAME})[a-zA-Z]+(?![a-zA-Z{{]))"
 _NAME = re.compile(
     rf"(?:{_SYMBOL}|(?:m? ?\\angle ?)?[A-Z]{{1,3}}|\\(?:vec|hat|bar|overline|text)\{{[^\d{{}}]+\}})"
     r"'*(?:_(?:\w|\{[^=]*?\}))?(?:\^\{-1\})?(?: ?\([^()]*\))?|\\frac\{d ?\w\}\{d ?\w\}"
@@ -205,7 +206,8 @@ class _Reader:
 
     def _second_meaning(self, text: str) -> Answer | None:
         plain = without_text_commands(text)
-        other = next((r for words, r in _REGIONS_IN_WORDS.items() if words.fullmatch(plain)), None)
+        regions = (region for words, region in _REGIONS_IN_WORDS.items() if words.fullmatch(plain))
+        other: Answer | None = next(regions, None)
         if vector := _VECTOR.fullmatch(text):
             entries = filter(None, split_outside(vector[2], r"&|\\\\")[0])
             other = Group(spelling_of(text), "()", self._all(list(entries)))

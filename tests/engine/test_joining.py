@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -87,6 +88,23 @@ def test_a_forced_answer_continues_the_tokens_of_its_solution(engine, ending):
     whole = tokenize_whole(vocabulary, state + forced.text.partition("{")[0])
     assert state.token_path(forced)[: len(whole)] == whole
     assert vocabulary.piece(state.token_path(forced)[len(whole)]).startswith(b"{")
+
+
+@pytest.mark.parametrize("wanted", ["{", "{\\", "{-"])
+def test_the_model_chooses_the_token_that_opens_a_forced_answer(engine, monkeypatch, wanted):
+    vocabulary = engine.vocabulary
+    pieces = [vocabulary.piece(token) for token in range(vocabulary.size)]
+    logits = np.zeros(vocabulary.size, np.float32)
+    logits[pieces.index(b"7")], logits[pieces.index(wanted.encode())] = 9, 5
+    engine.reset()
+    monkeypatch.setattr(
+        engine._context, "decode", lambda slots: [logits for slot in slots if slot.wants_logits]
+    )
+    policy = ModelPolicy(engine, PolicyOptions())
+    forced = complete(policy.conclude(policy.start("Find x.")), engine)
+    engine.reset()
+    assert f"\\boxed{wanted}7" in forced.text
+    assert pieces.index(wanted.encode()) in forced.tokens
 
 
 @pytest.mark.parametrize(

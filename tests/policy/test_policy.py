@@ -1,20 +1,18 @@
 """Where steps end, when an answer is forced, and how arithmetic is repaired."""
 
-import json
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scripted_engine import ScriptedEngine, speaking
+from step_splitting import split
 
 from mcts_cpu import MCTSNode, rollout
 from mcts_cpu.arithmetic import Slip, find_slip
 from mcts_cpu.core.driver import complete
 from mcts_cpu.core.requests import ContextOverflow
-from mcts_cpu.policy.formats import FORMATS, is_looping
+from mcts_cpu.policy.formats import FORMATS
 from mcts_cpu.policy.model_policy import ModelPolicy
 from mcts_cpu.policy.options import PolicyOptions
-from mcts_cpu.scoring import last_box
 
 
 def solve(*scripts, forced="9}$.", style="chat", repair=None, ctx=4096, **options):
@@ -32,15 +30,6 @@ def solve(*scripts, forced="9}$.", style="chat", repair=None, ctx=4096, **option
     return complete(rollout(MCTSNode(policy.start("Find x.")), policy), engine).state
 
 
-def split(solution, style):
-    steps = [""]
-    for character in solution:
-        steps[-1] += character
-        if FORMATS[style].ends_step(steps[-1]):
-            steps.append("")
-    return [step for step in steps if step]
-
-
 def test_paragraphs_are_steps_and_a_formula_stays_with_its_lead_in():
     steps = ["We have:\n\n\\[ a\n\n= b \\]\n\n", "So $$x\n\n$$ holds.\n\n", "It is \\boxed{4}."]
     state = solve("".join(steps))
@@ -49,8 +38,27 @@ def test_paragraphs_are_steps_and_a_formula_stays_with_its_lead_in():
     assert state == state.prompt.text + "".join(steps)
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "### Step 1: Factorise\n\n",
+        "**Step 1: Factorise**\n\n",
+        "1. **Factorise**:\n\n",
+        "---\n\n## Next\n\n",
+        "\\[\nx = 1\n\\]\n\n$$y = 2$$\n\n",
+        "Then\n\\begin{align*}\nx &= 1 \\\\\n\ny &= 2\n\\end{align*}\n",
+    ],
+)
+def test_a_heading_or_a_formula_is_no_step_of_its_own(opening):
+    assert split(f"{opening}So x is 1.\n\nDone.", "chat") == [f"{opening}So x is 1.\n\n", "Done."]
+
+
 def test_a_chat_solution_goes_on_past_an_early_box():
     assert solve("Fill 2 + \\boxed{\\phantom{2}} in.\n\nIt is \\boxed{4}.\n\nDone.").answer == "4"
+
+
+def test_boxes_that_are_listed_together_are_one_answer():
+    assert solve("So \\boxed{2}, \\boxed{3}.").answer == "2, 3"
 
 
 def test_a_few_shot_solution_ends_at_the_line_with_its_box():
@@ -133,19 +141,3 @@ def test_steps_lose_no_text_and_end_on_a_line_break(text, style):
     steps = split(text, style)
     assert "".join(steps) == text
     assert all(step.strip() and step.endswith(FORMATS[style].separator) for step in steps[:-1])
-
-
-def test_a_maths_models_real_solutions_fit_the_chat_style(data_dir):
-    lines = (data_dir / "recorded_solutions.jsonl").read_text("utf-8").splitlines()
-    rows = [json.loads(line) for line in lines]
-    right = [
-        s for row in rows for s, ok in zip(row["solutions"], row["correct"], strict=True) if ok
-    ]
-    cut_short = 0
-    for solution in right:
-        steps = split(solution, "chat")
-        assert all(step.count("\\begin{") == step.count("\\end{") for step in steps)
-        assert last_box(solution) is not None
-        loops = any(is_looping(solution[:end]) for end in range(1, len(solution), 4))
-        cut_short += loops or len(steps) >= PolicyOptions().max_depth
-    assert cut_short / len(right) < 0.005

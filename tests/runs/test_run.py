@@ -19,6 +19,7 @@ from paths import DATA
 from mcts_cpu.cli.commands.run import command
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.run_display import _Tally
+from mcts_cpu.models import ModelFile
 from mcts_cpu.runs import records
 from mcts_cpu.runs.run_folder import FORMAT_VERSION, RunFolder
 from mcts_cpu.runs.statistics import paired_difference, wilson_interval
@@ -361,3 +362,22 @@ def test_intervals_match_published_values():
         [True] * 30 + [False] * 70, [True] * 20 + [False] * 80
     )
     assert (difference, low, high) == pytest.approx((0.1, 0.034, 0.162), abs=1e-3)
+
+
+def test_auto_resumes_on_the_model_that_it_stood_for(run, tiny_model, monkeypatch):
+    asked = []
+
+    def resolve(name, quant=None):
+        asked.append(name)
+        return ModelFile("granite-3.3-2b" if len(asked) == 1 else name, tiny_model)
+
+    monkeypatch.setattr("mcts_cpu.solver.resolve_model", resolve)
+    options = "--data sample --iterations 1 --max-rollout-tokens 4 --threads 1 --out out --n"
+    assert [run(*options.split(), n)[0] for n in (1, 2)] == [0, 0]
+    assert asked == ["auto", "granite-3.3-2b"]
+
+
+def test_a_run_shows_its_first_problem_and_reference_as_they_were_read(run):
+    data = DATA / "problem_files" / "choices_index.jsonl"
+    output = run("--model", "stub", "--data", data, "--iterations", 1)[1]
+    assert "prime?\n\n  (A) 51\n" in output and "Its reference: (C) 59" in output
