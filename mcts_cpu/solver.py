@@ -113,11 +113,7 @@ class Solver(AbstractContextManager["Solver"]):
         settings = self.settings if reference is not None else self.settings.blind()
         policy = policy or self._policy(settings, reference)
         root = MCTSNode(policy.start(require_problem(problem)), options=settings.search)
-        if callable(settings.strategy):
-            strategy = settings.strategy()
-        else:
-            reward = reward_for(settings.reward, reference, self.engine)
-            strategy = plugins.load(strategies, settings.strategy).make(reward)
+        strategy = self._make_strategy(reward_for(settings.reward, reference, self.engine))
         return Search(root, policy, strategy, not settings.is_guided, self.model is None)
 
     def finish(
@@ -155,6 +151,10 @@ class Solver(AbstractContextManager["Solver"]):
         """Load the model unless it is there, and fill in the defaults that depend on it."""
         self._lone_width = settings.engine.parallel or _LONE_WIDTH
         self.warnings: list[str] = []
+        own = settings.strategy
+        self._make_strategy = (
+            (lambda _: own()) if callable(own) else plugins.load(strategies, own).make
+        )
         if settings.model in STUB_SKILL:
             if settings.reward == "askbd":
                 raise InputError("--reward askbd needs a real model, not the stub")
