@@ -38,6 +38,10 @@ _HEADING = re.compile(
 )
 _BLANK_LINE_AT_END = re.compile(r"\n[ \t]*\n[ \t]*\Z")  # One token may hold the next indent too.
 
+# Later steps take several short paragraphs, so that tokens run out before --max-depth does.
+_EARLY_STEPS = 10
+_LATE_STEP_CHARACTERS = 400
+
 _LOOP_CHARACTERS = 120
 _LOOP_PROBE = 20
 _ECHO_CHARACTERS = 240
@@ -48,13 +52,15 @@ def few_shot_prompt(instructions: str, problem: str) -> str:
     return f"{heading}{_WORKED_EXAMPLES}Problem: {problem}\nSolution:\n"
 
 
-def ends_line(text: str) -> bool:
+def ends_line(text: str, _depth: int) -> bool:
     return "\n" in text.lstrip()
 
 
-def ends_paragraph(text: str) -> bool:
+def ends_paragraph(text: str, depth: int) -> bool:
     """A step has words of its own, and does not stop at a heading, a lead-in or in a formula."""
     if not _BLANK_LINE_AT_END.search(text[-80:]):
+        return False
+    if depth >= _EARLY_STEPS and len(text) < _LATE_STEP_CHARACTERS:
         return False
     last_line = text.rstrip().rpartition("\n")[2]
     if last_line.rstrip("*_").endswith(":") or _HEADING.fullmatch(last_line):
@@ -86,7 +92,8 @@ def is_looping(text: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Format:
-    ends_step: Callable[[str], bool]
+    ends_step: Callable[[str, int], bool]
+    """Whether a text is a whole step, after so many others."""
     separator: str
     ends_at_box: bool
     """Chat models also box blanks and partial results, so only their end of text is final."""

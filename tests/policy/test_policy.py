@@ -57,6 +57,11 @@ def test_a_chat_solution_goes_on_past_an_early_box():
     assert solve("Fill 2 + \\boxed{\\phantom{2}} in.\n\nIt is \\boxed{4}.\n\nDone.").answer == "4"
 
 
+def test_many_short_paragraphs_do_not_use_up_the_depth():
+    state = solve("".join(f"Then we take case {n}.\n\n" for n in range(50)) + "It is \\boxed{4}.")
+    assert (state.answer, state.is_forced, len(state.steps)) == ("4", False, 13)
+
+
 def test_boxes_that_are_listed_together_are_one_answer():
     assert solve("So \\boxed{2}, \\boxed{3}.").answer == "2, 3"
 

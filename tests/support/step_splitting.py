@@ -8,6 +8,6 @@ def split(pieces, style):
     steps = [""]
     for piece in pieces:
         steps[-1] += piece
-        if FORMATS[style].ends_step(steps[-1]):
+        if FORMATS[style].ends_step(steps[-1], len(steps) - 1):
             steps.append("")
     return [step for step in steps if step]

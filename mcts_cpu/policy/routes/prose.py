@@ -19,9 +19,11 @@ def prompt(writer: Writer, problem: str) -> Prompt:
 
 def next_step(writer: Writer, state: State, draw: int | None) -> Task[Step]:
     working, room = "".join(step.text for step in state.working), writer.room(state)
+    depth = len(state.working)
 
     def is_over(text: str) -> bool:
-        return writer.format.ends_step(text) or thoughts.START in text or is_looping(working + text)
+        is_whole = writer.format.ends_step(text, depth)
+        return is_whole or thoughts.START in text or is_looping(working + text)
 
     step, reason = yield from writer.write(state, draw, Step(text=""), room, is_over)
     while thoughts.START not in step.text and writer.repair:
