@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from mcts_cpu.check.checker import check_solution
     from mcts_cpu.core.state import Policy, State, Step
     from mcts_cpu.errors import InputError
+    from mcts_cpu.programs import run_program
     from mcts_cpu.scoring import is_correct
     from mcts_cpu.search.loop import run_mcts
     from mcts_cpu.search.node import MCTSNode
@@ -22,12 +23,12 @@ __version__ = "0.1.0"
 
 __all__ = [
     "InputError", "MCTSNode", "Move", "Policy", "Solution", "Solver", "State", "Step", "Strategy",
-    "backpropagate", "check_solution", "expand", "is_correct", "rollout", "run_mcts", "select",
-    "uct_search",
+    "backpropagate", "check_solution", "expand", "is_correct", "rollout", "run_mcts",
+    "run_program", "select", "uct_search",
 ]  # fmt: skip
 
-_HOMES = """errors core.state scoring search.node search.strategy search.solution search.phases
-    search.loop check.checker solver"""
+_HOMES = """errors core.state scoring programs search.node search.strategy search.solution
+    search.phases search.loop check.checker solver"""
 
 
 def __getattr__(name: str) -> Any:

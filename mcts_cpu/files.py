@@ -1,5 +1,6 @@
 """Writing that fails early, names its file, and never leaves half of one."""
 
+import gzip
 import json
 import os
 import re
@@ -73,13 +74,17 @@ def write_json(path: Path, value: Mapping[str, object], *, indent: int | None = 
 class OutputFile:
     """A file that the user named, checked before the work begins."""
 
-    def __init__(self, path: Path, suffix: str) -> None:
+    def __init__(self, path: Path, *suffixes: str) -> None:
         self.path = path
-        if path.suffix.lower() != suffix:
-            raise InputError(f"cannot write {path}: its name must end in {suffix}")
+        if not path.name.lower().endswith(suffixes):
+            raise InputError(f"cannot write {path}: its name must end in {' or '.join(suffixes)}")
         if path.name.lower() == "problems.jsonl" and path.with_name("run.json").exists():
             raise InputError(f"cannot write {path}: it holds a run's results")
         require_writable(path)
 
     def write(self, pieces: Iterable[str]) -> None:
-        replace(self.path, pieces)
+        if self.path.suffix.lower() != ".gz":
+            replace(self.path, pieces)
+            return
+        with replacing(self.path) as partial:
+            partial.write_bytes(gzip.compress("".join(pieces).encode(errors="replace"), mtime=0))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from numbers import Integral, Real
 
 from mcts_cpu.errors import InputError, WrongType
@@ -10,6 +11,8 @@ from mcts_cpu.errors import InputError, WrongType
 MAX_PROBLEM_CHARACTERS = 20_000
 MAX_SOLUTION_CHARACTERS = 100_000
 MAX_SOLUTION_STEPS = 500
+
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def require_problem(text: str) -> str:
@@ -56,6 +59,24 @@ def require_number(
         rule = " and ".join(f"{word} {n:g}" for word, n in bounds.items() if math.isfinite(n))
         kind = "a whole number" if whole else "a number"
         raise InputError(f"--{option} must be {kind}{rule and ', '}{rule}, not {value!r}")
+
+
+def read_seconds(time_limit: str | float | None, *, needs_unit: bool = False) -> float | None:
+    """A --time-limit such as 1h30m. A bare number is seconds, where hours are no likelier."""
+    with suppress(ValueError):
+        time_limit = (
+            float(time_limit) if isinstance(time_limit, str) and not needs_unit else time_limit
+        )
+    if not isinstance(time_limit, str):
+        require_number("time-limit", time_limit, above=0)
+        return time_limit
+    part, text = r"(\d+(?:\.\d+)?) *([smhd])(?:(?<=m)in)? *", time_limit.strip().lower()
+    seconds = sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(part, text))
+    if not (seconds and re.fullmatch(f"(?:{part})+", text)):
+        raise InputError(
+            f"--time-limit takes a time above zero such as 90s, 45m, 8h or 2d, not {time_limit!r}"
+        )
+    return seconds
 
 
 def require_choice(option: str, value: str | None, choices: Collection[str]) -> None:

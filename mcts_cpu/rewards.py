@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
 
 
-def reward_for(name: str | Reward, reference: str | None, engine: "Engine | None") -> Reward | None:
+def reward_for(name: str, reference: str | None, engine: "Engine | None") -> Reward | None:
     """None stands for the vote. This is the reference answer's only way into a search."""
     if name == "answer" and reference is not None:
         return lambda state: float(matches(state.answer, reference))
     if name == "askbd" and engine is not None:
         return askbd_reward(Chat(engine))
-    return name if callable(name) else None
+    return None
 
 
 def matches(answer: str | None, reference: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from mcts_cpu import strategies
-from mcts_cpu.core.options import declared, option, take
+from mcts_cpu.core.options import declared, is_function, option, take
 from mcts_cpu.core.plugins import names_in
 from mcts_cpu.core.reading import Reading, Selection
 from mcts_cpu.engine.options import EngineOptions, ModelChoice
@@ -14,20 +14,28 @@ from mcts_cpu.errors import InputError, UnknownOption
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.search.options import SearchOptions
 
-_BASELINES = ("greedy", "majority")
+_VOTES = ("greedy", "majority")
+_BASELINES = (*_VOTES, "best-of-n")
 _GROUPS = {"search": SearchOptions, "policy": PolicyOptions, "engine": EngineOptions}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(ModelChoice):
     strategy: str | Callable[[], Any] = option(
-        "mcts", "How to search; greedy and majority are baselines.", choices=names_in(strategies)
+        "mcts", "How to search; all but mcts are baselines.", choices=names_in(strategies)
     )
     reward: str | Callable[[Any], Any] = option(
         "vote",
         "answer is guided by the reference, and only for problem sets; the others are blind.",
         shown="answer for a problem set, else vote",
         choices=("answer", "vote", "askbd"),
+        metavar="answer|vote|askbd|MODULE:FUNCTION",
+    )
+    step_reward: str | Callable[[Any], Any] | None = option(
+        None,
+        "Scores the last step of a partial solution. A solution scores as its worst step does.",
+        metavar="MODULE:FUNCTION",
+        is_new=True,
     )
     repair: bool | None = option(
         None, "Mend false arithmetic in each new step.", shown="on for a blind mcts"
@@ -38,7 +46,11 @@ class Settings(ModelChoice):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.strategy in _BASELINES and self.reward != "vote":
+        if self.step_reward is not None and not is_function(self.step_reward):
+            raise InputError(f"--step-reward must be MODULE:FUNCTION, not {self.step_reward!r}")
+        if self.step_reward and self.reward != "vote":
+            raise InputError("--step-reward takes the place of --reward; give one of them")
+        if self.strategy in _VOTES and not self.is_vote:
             raise InputError(
                 f"--strategy {self.strategy} is a blind baseline and takes no --reward but vote"
             )
@@ -61,6 +73,10 @@ class Settings(ModelChoice):
     @property
     def is_guided(self) -> bool:
         return self.reward == "answer"
+
+    @property
+    def is_vote(self) -> bool:
+        return self.reward == "vote" and not self.step_reward
 
     @property
     def repairs(self) -> bool:

@@ -13,16 +13,21 @@ from mcts_cpu import strategies
 from mcts_cpu.arithmetic import find_slip
 from mcts_cpu.core import plugins
 from mcts_cpu.core.driver import T, Task, complete, drive
+from mcts_cpu.core.options import is_function
 from mcts_cpu.core.state import Policy
 from mcts_cpu.errors import InputError, WrongType
-from mcts_cpu.limits import require_number, require_problem
+from mcts_cpu.limits import read_seconds, require_problem
 from mcts_cpu.models import ModelFile, resolve_model
 from mcts_cpu.policy.model_policy import ModelPolicy
+from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.stub import STUB_SKILL, StubPolicy
+from mcts_cpu.programs import require_sandbox
 from mcts_cpu.rewards import reward_for
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.solution import Solution
+from mcts_cpu.search.step_reward import StepReward
+from mcts_cpu.search.strategy import Reward
 from mcts_cpu.settings import Settings
 
 if TYPE_CHECKING:
@@ -36,8 +41,9 @@ class Solver(AbstractContextManager["Solver"]):
     """Loads a model once, and solves problems with it. Threads that share one share its batches.
 
     Takes the options of the `solve` command as keywords, such as `iterations=32`. `reward` may
-    also be a function that scores a finished `State` from 0 to 1, and `strategy` one that returns
-    a new `Strategy`. Bad input raises `InputError`.
+    also be a function that scores a finished `State` from 0 to 1, `step_reward` one that so scores
+    the last step of any, and `strategy` one that returns a new `Strategy`.
+    Bad input raises `InputError`.
     """
 
     engine: "Engine | None" = None
@@ -74,13 +80,13 @@ class Solver(AbstractContextManager["Solver"]):
         problem: str,
         *,
         answer: str | None = None,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         on_progress: Callable[[Solution], None] | None = None,
     ) -> Solution:
-        """Search one problem. After `time_limit` seconds or Ctrl-C, give the best answer so far.
+        """Search one problem. After `time_limit` or Ctrl-C, give the best answer so far.
 
-        `answer` is the reference that `reward="answer"` needs. `on_progress` is given the best
-        `Solution` so far after each iteration.
+        The limit is in seconds, or text such as "2m". `answer` is the reference that
+        `reward="answer"` needs. `on_progress` is given the best `Solution` after each iteration.
         """
         return self.finish(self.search(problem, self._reference(answer)), time_limit, on_progress)
 
@@ -89,20 +95,20 @@ class Solver(AbstractContextManager["Solver"]):
         problems: Iterable[str],
         *,
         answers: Iterable[str] | None = None,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
     ) -> list[Solution]:
         """Search problems in shared batches, each within `time_limit`. Returns them in order."""
         for given in problems, () if answers is None else answers:
             if isinstance(given, str) or not isinstance(given, Iterable):
                 raise WrongType("solve_many takes several problems and answers; use solve for one")
-        require_number("time-limit", time_limit, above=0)
+        seconds = read_seconds(time_limit)
         problems = list(problems)
         references = [None] * len(problems) if answers is None else list(answers)
         if len(references) != len(problems):
             raise InputError(f"{len(problems)} problems were given with {len(references)} answers")
         # All are set up first, so that a bad problem is refused before any work is done.
         searches = list(map(self.search, problems, map(self._reference, references)))
-        tasks = (search.run(time_limit=time_limit) for search in searches)
+        tasks = (search.run(time_limit=seconds) for search in searches)
         solutions = dict(drive(tasks, self.engine, self.parallel))
         return [solutions[index] for index in range(len(problems))]
 
@@ -113,18 +119,23 @@ class Solver(AbstractContextManager["Solver"]):
         settings = self.settings if reference is not None else self.settings.blind()
         policy = policy or self._policy(settings, reference)
         root = MCTSNode(policy.start(require_problem(problem)), options=settings.search)
-        strategy = self._make_strategy(reward_for(settings.reward, reference, self.engine))
-        return Search(root, policy, strategy, not settings.is_guided, self.model is None)
+        for start in policy.routes(root.state):
+            root.add_route(start)
+        if self._step_reward:
+            reward: Reward | None = StepReward(self._step_reward)
+        else:
+            reward = self._own_reward or reward_for(str(settings.reward), reference, self.engine)
+        strategy = self._make_strategy(reward)
+        return Search(root, policy, strategy, settings.is_vote, self.model is None)
 
     def finish(
         self,
         search: Search,
-        time_limit: float | None = None,
+        time_limit: float | str | None = None,
         on_progress: Callable[[Solution], None] | None = None,
     ) -> Solution:
         """Run one search as `solve` does, with several rollouts at a time."""
-        require_number("time-limit", time_limit, above=0)
-        task = search.run(width=self._lone_width, time_limit=time_limit)
+        task = search.run(width=self._lone_width, time_limit=read_seconds(time_limit))
         show = on_progress or (lambda _solution: None)
         try:
             with _first_interrupt_calls(search.stop):
@@ -133,6 +144,7 @@ class Solver(AbstractContextManager["Solver"]):
             if not search.history:
                 raise
             search.root.drop_unvisited()
+            search.stop_reason = "interrupt"
             return search.solution()
 
     def complete(self, task: Task[T]) -> T:
@@ -151,9 +163,18 @@ class Solver(AbstractContextManager["Solver"]):
         """Load the model unless it is there, and fill in the defaults that depend on it."""
         self._lone_width = settings.engine.parallel or _LONE_WIDTH
         self.warnings: list[str] = []
-        own = settings.strategy
+        own_strategy, self._own_reward, self._step_reward = (
+            plugins.function(value, flag) if value and is_function(value) else None
+            for flag, value in [
+                ("--strategy", settings.strategy),
+                ("--reward", settings.reward),
+                ("--step-reward", settings.step_reward),
+            ]
+        )
         self._make_strategy = (
-            (lambda _: own()) if callable(own) else plugins.load(strategies, own).make
+            (lambda _: own_strategy())
+            if own_strategy
+            else plugins.load(strategies, str(settings.strategy)).make
         )
         if settings.model in STUB_SKILL:
             if settings.reward == "askbd":
@@ -175,7 +196,18 @@ class Solver(AbstractContextManager["Solver"]):
                 f"--thinking has no effect: {model.name} has no thinking mode in the "
                 f"{options.prompt_style} prompt style"
             )
+        if "program" in options.route_names:
+            options = self._with_sandbox(options)
         self.settings = replace(settings, policy=options, engine=engine.options)
+
+    def _with_sandbox(self, options: PolicyOptions) -> PolicyOptions:
+        try:
+            require_sandbox()
+        except InputError as error:
+            others = [name for name in options.route_names if name != "program"] or ["prose"]
+            self.warnings.append(f"the program route is off, because {error}")
+            return replace(options, routes=others)
+        return options
 
     def _policy(self, settings: Settings, reference: str | None = None) -> Policy:
         """Only the stub sees the reference, to simulate a model from it."""

@@ -67,7 +67,7 @@ class Undecided:
 
 @pytest.fixture
 def no_worker(monkeypatch):
-    monkeypatch.setattr(values, "shared_scorer", Undecided)
+    monkeypatch.setattr(values, "scorer", Undecided())
     yield
     values._cached_reply.cache_clear()
 

@@ -20,13 +20,14 @@ from mcts_cpu.settings import RUN_OPTIONS
 if TYPE_CHECKING:
     from mcts_cpu.runs.searcher import Searcher
 
+data_option = click.option(
+    "--data",
+    default="auto",
+    show_default=True,
+    help="math500, sample, a file, or a data set on the Hub.",
+)
 run_options = bundle(
-    click.option(
-        "--data",
-        default="auto",
-        show_default=True,
-        help="math500, sample, a file, or a data set on the Hub.",
-    ),
+    data_option,
     flags(*RUN_OPTIONS, iterations=50),
     click.option(
         "--out",

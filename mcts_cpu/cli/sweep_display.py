@@ -5,14 +5,14 @@ import time
 from collections.abc import Sequence
 
 from mcts_cpu.cli.run_display import Display, duration, print_caveats
-from mcts_cpu.cli.terminal import say, warn
+from mcts_cpu.cli.terminal import say, say_table, warn
 from mcts_cpu.cli.tree_display import one_line
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome
 from mcts_cpu.runs.runner import Run
 from mcts_cpu.runs.sweep.grid import Cell, shown
 from mcts_cpu.runs.sweep.pace import common_count, seconds_left
-from mcts_cpu.runs.sweep.rows import Row, caption
+from mcts_cpu.runs.sweep.rows import Row, by_kind, caption
 from mcts_cpu.runs.sweep.sweeper import Sweep
 from mcts_cpu.search.solution import Solution
 
@@ -80,17 +80,13 @@ class SweepDisplay(Display):
 
 
 def print_table(rows: Sequence[Row]) -> None:
-    cells = [_cells(row) for row in rows]
-    names = [name for name in cells[0] if any(line[name] for line in cells)]
-    if len({line["kind"] for line in cells}) == 1:
-        names.remove("kind")
-    widths = {name: max(len(name), *(len(line[name]) for line in cells)) for name in names}
-    say(f"\n{caption(rows)}")
-    for line in [{name: name for name in names}, *cells]:
-        say("  ".join(["", *(line[name].rjust(widths[name]) for name in names)]))
+    say()
+    for group in by_kind(rows):
+        say(caption(group))
+        say_table([_cells(row) for row in group])
     if any(row.is_prorated for row in rows):
         say("~ Read from a larger run, whose time is shared out by generated tokens.")
-    if "failed" in names:
+    if any(row.summary["failed"] for row in rows):
         say("Failed problems count as wrong; each run's problems.jsonl has the reasons.")
     print_caveats([row.summary for row in rows])
 
@@ -101,7 +97,6 @@ def _cells(row: Row) -> dict[str, str]:
     return {
         **{name.replace("_", "-"): one_line(shown(v), 30) for name, v in row.values.items()},
         "iterations": str(row.iterations),
-        "kind": summary["kind"],
         "accuracy": _percent(summary["accuracy"]),
         "95 % interval": " to ".join(f"{bound:.0%}" for bound in interval),
         "first rollout": _percent(summary["first_rollout_accuracy"]),

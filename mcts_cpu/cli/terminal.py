@@ -4,7 +4,7 @@ import errno
 import re
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TextIO
 
 import click
@@ -23,6 +23,15 @@ def printable(text: str) -> str:
 
 def say(text: str = "", *, err: bool = False) -> None:
     click.echo(printable(text), err=err)
+
+
+def say_table(rows: Sequence[Mapping[str, str]]) -> None:
+    """Rows under their keys, and an empty line. A column with nothing in it is left out."""
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    widths = {name: max(len(name), *(len(row[name]) for row in rows)) for name in names}
+    for row in [{name: name for name in names}, *rows]:
+        say("  ".join(["", *(row[name].rjust(widths[name]) for name in names)]))
+    say()
 
 
 class _Output:

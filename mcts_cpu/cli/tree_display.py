@@ -19,8 +19,12 @@ def tree_lines(tree: dict[str, Any]) -> Iterator[str]:
         depths.append(0 if node["parent"] is None else depths[node["parent"]] + 1)
         q = node["total_reward"] / max(1, node["visits"])
         text = one_line(node["text"], _STEP_WIDTH) if number else "(the problem)"
+        text = f"(route: {one_line(node['route'], _STEP_WIDTH)})" if "route" in node else text
         mark = "*" if number in on_best_path else " "
         yield f"{mark} {'  ' * depths[-1]}[visits={node['visits']} Q={q:.2f}] {text}"
+        for program in node.get("programs", []):
+            result = one_line(program["error"] or program["output"], _STEP_WIDTH)
+            yield f"  {'  ' * depths[-1]}  (output: {result})"
         for repair in node.get("repairs", []):
             yield f"  {'  ' * depths[-1]}  (repaired: {one_line(repair, _STEP_WIDTH)})"
 

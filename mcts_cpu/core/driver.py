@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,7 +14,10 @@ from mcts_cpu.core.requests import BudgetSpent, Request
 T = TypeVar("T")
 
 Task = Generator[Any, Any, T]
-"""Work that needs the model: it yields requests, is sent their replies, and returns a T."""
+"""Work that waits for something: it yields requests or futures, is sent their replies, and
+returns a T."""
+
+_IDLE_SECONDS = 0.05
 
 
 class Event(NamedTuple):
@@ -25,6 +29,10 @@ class Event(NamedTuple):
 class Backend(Protocol):
     driver: "Driver"
     """The only one that may call the methods below."""
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether no request is open."""
 
     def submit(self, request: Request, ticket: Any) -> None: ...
 
@@ -61,6 +69,20 @@ def report(progress: object) -> Task[None]:
     yield Event("progress", progress)
 
 
+def in_thread(work: Callable[[], T]) -> "Future[T]":
+    """For a task to yield, so that the others go on meanwhile. It does not hold up an exit."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
+
+
 def result_of(value: T | Task[T]) -> Task[T]:
     """What a function gave that may be a task or a plain one."""
     return (yield from value) if isinstance(value, Generator) else value
@@ -73,6 +95,7 @@ class Driver:
         self._backend = backend
         self._jobs: set[Job] = set()
         self._ready: deque[tuple[Job, Any]] = deque()
+        self._futures: dict[Job, Future[Any]] = {}
         self._lock, self._queue = threading.Lock(), threading.Lock()
         self._holder: int | None = None
 
@@ -91,8 +114,13 @@ class Driver:
                 while self._ready:
                     if self._resume(*self._ready.popleft()):
                         return
-                if self._jobs and self._backend:
+                if self._backend and not self._backend.is_idle:
                     self._ready.extend(self._backend.step())
+                else:
+                    wait(self._futures.values(), _IDLE_SECONDS, FIRST_COMPLETED)
+                for job in [job for job, future in self._futures.items() if future.done()]:
+                    future = self._futures.pop(job)
+                    self._ready.append((job, future.exception() or future.result()))
             except Exception as error:
                 self._fail_all(error)
             except BaseException:
@@ -105,6 +133,7 @@ class Driver:
             for child in job.children:
                 self.cancel(child)
             self._jobs.discard(job)
+            self._futures.pop(job, None)
             self._ready = deque(each for each in self._ready if each[0] is not job)
             if self._backend:
                 self._backend.cancel(job)
@@ -140,6 +169,8 @@ class Driver:
         elif isinstance(asked, list):
             job.children = [Job(task, job.listener, job) for task in asked]
             self._ready.extend((child, None) for child in job.children)
+        elif isinstance(asked, Future):
+            self._futures[job] = asked
         elif self._backend and isinstance(asked, Request):
             self._backend.submit(asked, job)
         else:

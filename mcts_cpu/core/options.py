@@ -1,6 +1,7 @@
 """An option is one dataclass field. Its flag, help, checks, log column and resume rule follow."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, get_args
@@ -46,6 +47,11 @@ def take(group: Any, given: dict[str, Any]) -> Any:
     return group(**{name: value for name, value in own.items() if value is not None})
 
 
+def is_function(value: object) -> bool:
+    """Whether an option is a function, or names one as `module:function`."""
+    return callable(value) or bool(re.fullmatch(r"[\w.]+:[\w.]+", str(value)))
+
+
 class Options:
     """Checks each declared field of a dataclass."""
 
@@ -53,7 +59,7 @@ class Options:
         for each, declaration in declared(self):
             flag, kind = each.name.replace("_", "-"), value_type(each)
             value = getattr(self, each.name)
-            takes_function = callable(value) and "Callable" in str(each.type)
+            takes_function = "Callable" in str(each.type) and is_function(value)
             if value is None or takes_function or isinstance(each.default, tuple):
                 continue
             if declaration.choices:

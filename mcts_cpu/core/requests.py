@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from mcts_cpu.errors import InputError
 
@@ -15,6 +15,9 @@ class ContextOverflow(InputError):
 
 class BudgetSpent(Exception):
     """Raised inside a task whose meter has run out of tokens or of time."""
+
+    unfinished: Any = None
+    """What had been written by then: a `Continuation`, which a policy turns into a `Step`."""
 
 
 @dataclass

@@ -1,10 +1,19 @@
 """Steps, the states that they lead to, and the policy that proposes them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from mcts_cpu.core.driver import Task
 from mcts_cpu.core.requests import Meter
+
+
+class Execution(NamedTuple):
+    """A program that a step ran, and what the model was shown of its result."""
+
+    code: str
+    output: str
+    error: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +25,8 @@ class Step:
     """As they were generated: tokenising the text again could move their boundaries."""
     replaces: int = 0
     """How many tokens before the step give way to its own, where inserted text merges with them."""
+    written: int = 0
+    """How many tokens the model chose. The rest were put in, as a program's output is."""
     logprob: float = 0.0
     is_final: bool = False
     answer: str | None = None
@@ -28,6 +39,9 @@ class Step:
     """Part of what a model thinks before it answers. It is neither read nor checked."""
     repairs: tuple[str, ...] = ()
     """What was false, for each value that was replaced."""
+    execution: Execution | None = None
+    warning_signs: tuple[str, ...] | None = None
+    """Those of a replayed solution, which has no text to find them in."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +49,11 @@ class Prompt:
     problem: str
     text: str
     tokens: tuple[int, ...] = ()
+    route: str = ""
+    """The way of working that it asks for."""
     meter: Meter = field(default_factory=Meter)
     """Counts the cost of everything that grows from this prompt."""
+    watchers: "list[Watcher]" = field(default_factory=list, repr=False, compare=False)
 
 
 class State(str):
@@ -81,6 +98,10 @@ class State(str):
         return tuple(repair for step in self.steps for repair in step.repairs)
 
     @property
+    def executions(self) -> list[Execution]:
+        return [step.execution for step in self.steps if step.execution]
+
+    @property
     def working(self) -> list[Step]:
         """The steps that are not thoughts."""
         return [step for step in self.steps if not step.is_thought]
@@ -100,12 +121,20 @@ class State(str):
         return f"{seed}\0{self.problem}\0{self.solution}\0{draw}"
 
 
+Watcher = Callable[[State, int | None, str], None]
+"""Is shown a step as it is written: the state that it follows, its draw, and its text so far."""
+
+
 class Policy(Protocol):
     """Proposes steps. One that needs a model is a task, and has the model's `engine` too."""
 
     def start(self, problem: str) -> State:
         """The state from which a problem's solutions grow."""
         return State(problem)
+
+    def routes(self, start: State) -> list[State]:
+        """`start` as each way of working would begin it, where there are several."""
+        return []
 
     def next_step(self, state: State, draw: int | None) -> Step | Task[Step]:
         """The greedy step if `draw` is None, and otherwise that numbered sample."""

@@ -59,6 +59,10 @@ class Engine(AbstractContextManager["Engine"]):
     def decode_seconds(self) -> float:
         return self._context.decode_seconds
 
+    @property
+    def is_idle(self) -> bool:
+        return self._scheduler.is_idle
+
     def chat_prompt(
         self, system: str, user: str, *, thinking: bool = False
     ) -> tuple[str, list[int]]:

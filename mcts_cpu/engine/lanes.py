@@ -57,6 +57,9 @@ class Lane(ABC):
     @abstractmethod
     def receive(self, cell: Cell, logits: Logits) -> None: ...
 
+    def so_far(self) -> Continuation | None:
+        return None
+
     def _follow_cache(self, limit: int) -> None:
         cell = self.cell
         while cell.depth < limit and (child := cell.children.get(self.tokens[cell.depth])):
@@ -101,6 +104,9 @@ class GenerateLane(Lane):
     def receive(self, cell: Cell, logits: Logits) -> None:
         cell.candidates = top_candidates(logits, self._request.sampling.top_k)
         self.meter.generated_tokens += 1
+
+    def so_far(self) -> Continuation:
+        return self._reply("length")
 
     def _allowed(self, candidates: Candidates) -> Candidates:
         heal = self._request.heal

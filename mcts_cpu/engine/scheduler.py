@@ -51,6 +51,10 @@ class Scheduler:
         self._tree = KVTree(self._decoder, cells=self._cells, sequences=SEQUENCES)
         self._lanes: list[Lane] = []
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._lanes
+
     def submit(self, request: Request, ticket: Any) -> None:
         root = self._tree.root
         if isinstance(request, Generate):
@@ -85,6 +89,7 @@ class Scheduler:
             if reply is None:
                 lane.meter.check()
         except BudgetSpent as spent:
+            spent.unfinished = lane.so_far()
             return spent
         return reply
 

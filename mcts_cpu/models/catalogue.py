@@ -63,6 +63,10 @@ COMPETENT = (*STAND_INS, "qwen3-1.7b", "qwen2.5-1.5b")
 TEST_MODEL = "smollm2-135m"
 
 _QWEN_MATH_PROMPT = r"Please reason step by step, and put your final answer within \boxed{}."
+_QWEN_PROGRAM_PROMPT = (
+    "Please integrate natural language reasoning with programs to solve the problem above, "
+    r"and put your final answer within \boxed{}."
+)
 _QWEN3_THINKS = {"temperature": 0.6, "top_p": 0.95}
 
 
@@ -90,7 +94,7 @@ _ENTRIES = (
                 "9614a50f03c897028920ca0dc4365da570bf587f9ee7768261216fe370b37e8e",
             ),
         ),
-        defaults={"system_prompt": _QWEN_MATH_PROMPT},
+        defaults={"system_prompt": _QWEN_MATH_PROMPT, "program_prompt": _QWEN_PROGRAM_PROMPT},
     ),
     Entry(
         name="smollm3-3b",

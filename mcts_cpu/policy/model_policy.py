@@ -1,7 +1,7 @@
-"""Steps written by a language model along a route. Every solution ends in an answer."""
+"""Steps written by a language model along routes. Every solution ends in an answer."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mcts_cpu.core import plugins
 from mcts_cpu.core.driver import Task
@@ -25,23 +25,24 @@ class ModelPolicy:
     ) -> None:
         self.engine = engine
         self._writer = Writer(engine, options, repair)
-        self._route = plugins.load(routes, str(self._writer.options.routes))
+        self._routes = {
+            name: plugins.load(routes, name) for name in self._writer.options.route_names
+        }
 
     def start(self, problem: str) -> State:
-        state = State(self._route.prompt(self._writer, problem))
-        if self._writer.room(state) <= 0:
-            raise ContextOverflow(
-                f"the prompt takes {len(state.prompt.tokens):,} tokens, which leaves no room for a "
-                f"solution in a context of {self.engine.ctx:,} (--ctx)"
-            )
-        return state
+        return self._start(problem, next(iter(self._routes)))
+
+    def routes(self, start: State) -> list[State]:
+        shared = {"meter": start.prompt.meter, "watchers": start.prompt.watchers}
+        others = [self._start(start.problem, name, **shared) for name in list(self._routes)[1:]]
+        return [start, *others] if others else []
 
     def next_step(self, state: State, draw: int | None) -> Task[Step]:
         writer = self._writer
         if thoughts.is_open(state):
             return (yield from thoughts.think(writer, state, draw, Step(text="")))
         if not writer.must_answer(state):
-            step = yield from self._route.next_step(writer, state, draw)
+            step = yield from self._routes[state.prompt.route].next_step(writer, state, draw)
             if step.text.strip() or step.is_final:
                 return step
         return (yield from self._force_answer(state, draw, writer.format.answer_tokens))
@@ -52,9 +53,21 @@ class ModelPolicy:
         most = min(self._writer.format.answer_tokens, meter.max_tokens - meter.generated_tokens)
         return self._force_answer(state, None, int(most))
 
+    def _start(self, problem: str, route: str, **shared: Any) -> State:
+        prompt = self._routes[route].prompt(self._writer, problem)
+        state = State(replace(prompt, route=route, **shared))
+        if self._writer.room(state) <= 0:
+            raise ContextOverflow(
+                f"the prompt takes {len(prompt.tokens):,} tokens, which leaves no room for a "
+                f"solution in a context of {self.engine.ctx:,} (--ctx)"
+            )
+        return state
+
     def _force_answer(self, state: State, draw: int | None, max_tokens: int) -> Task[Step]:
         """Write the opening of a final answer, and let the model finish it."""
         lead = thoughts.closing(state.solution) if thoughts.is_open(state) else ""
+        if "".join(step.text for step in state.working).count("```") % 2:
+            lead += "```" if state.endswith("\n") else "\n```"
         before = (state.solution + lead).rstrip(" \t")
         lead += self._writer.format.separator if before and not before.endswith("\n") else ""
 

@@ -1,13 +1,14 @@
 """How steps are written."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mcts_cpu.core.options import Options, option
 from mcts_cpu.core.plugins import names_in
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import require_utf8
+from mcts_cpu.limits import require_choice, require_utf8
 from mcts_cpu.policy import routes
 from mcts_cpu.policy.formats import FORMATS
 
@@ -46,17 +47,31 @@ class PolicyOptions(Options):
         metavar="off|on|TOKENS",
         is_new=True,
     )
-    routes: str | None = option(
-        None, "The way to a solution.", shown="by --thinking", choices=_ROUTES, is_new=True
+    routes: Any = option(
+        None,
+        "The ways to a solution that the search chooses among.",
+        shown="prose, or thinking with --thinking",
+        metavar=",".join(_ROUTES),
+        is_new=True,
+    )
+    program_prompt: str | None = option(
+        None, "Replaces the instructions of the program route.", is_new=True
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_utf8("--system-prompt", self.system_prompt or "")
+        require_utf8("--program-prompt", self.program_prompt or "")
+        if self.routes is not None:
+            object.__setattr__(self, "routes", _read_routes(self.routes))
         thinking = _read_thinking(self.thinking)
-        if self.routes == "thinking" and thinking == "off":
+        if "thinking" in self.route_names and thinking == "off":
             thinking = "on"
         object.__setattr__(self, "thinking", thinking)
+
+    @property
+    def route_names(self) -> list[str]:
+        return self.routes.split(",") if self.routes else []
 
     @property
     def thought_tokens(self) -> float:
@@ -92,6 +107,14 @@ class PolicyOptions(Options):
     def _or(self, **defaults: Any) -> "PolicyOptions":
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         return replace(self, **unset)
+
+
+def _read_routes(given: object) -> str:
+    listed = ",".join(map(str, given)) if isinstance(given, list | tuple) else str(given)
+    names = re.findall(r"[^\s,+]+", listed.lower()) or [listed]
+    for name in names:
+        require_choice("routes", name, _ROUTES)
+    return ",".join(dict.fromkeys(names))
 
 
 def _read_thinking(given: object) -> str | int:

@@ -72,11 +72,19 @@ class StubPolicy:
         )
         return State(puzzle)
 
+    def routes(self, start: State) -> list[State]:
+        """Each route has chances of its own at every step, and shares the wrong answers."""
+        names = self.options.route_names if self.options.route_names[1:] else []
+        return [
+            State(replace(_puzzle(start), route=name, text=f"{start}{name}\n", written=set()))
+            for name in names
+        ]
+
     def next_step(self, state: State, draw: int | None) -> Step:
         if len(state.steps) >= min(_puzzle(state).length, self.options.max_depth - 1):
             return self.conclude(state)
         step = self._sum(state, draw)
-        self._charge(state, step, _STEP_TOKENS)
+        self._charge(state, step)
         if self._repair and (slip := self._repair(step.text, state.problem, "")):
             text = step.text[: slip.start] + slip.replacement + step.text[slip.end :]
             step = replace(step, text=text, tokens=(_heading(state),), repairs=(slip.evidence,))
@@ -89,18 +97,20 @@ class StubPolicy:
             heading = Random(state).randint(0, len(_puzzle(state).lures))
         answer = _puzzle(state).candidates[heading]
         text = f"The answer is $\\boxed{{{answer}}}$."
-        step = Step(text=text, is_final=True, answer=answer, is_forced=is_forced)
-        self._charge(state, step, _ANSWER_TOKENS)
+        step = Step(
+            text=text, written=_ANSWER_TOKENS, is_final=True, answer=answer, is_forced=is_forced
+        )
+        self._charge(state, step)
         return step
 
     def _sum(self, state: State, draw: int | None) -> Step:
-        place = Random(state.stream(self.options.seed, -1))
+        place = Random(state.prompt.route + state.stream(self.options.seed, -1))
         right = _beta(place, _puzzle(state).skill, _STATE_CONCENTRATION)
         moves = {(_RIGHT, False): right}
         for lure, share in enumerate(_puzzle(state).lures, 1):
             moves[lure, False] = (1 - right) * share * (1 - _SLIP_SHARE)
             moves[lure, True] = (1 - right) * share * _SLIP_SHARE
-        random = Random(state.stream(self.options.seed, draw))
+        random = Random(state.prompt.route + state.stream(self.options.seed, draw))
         temperature = _GREEDY_TEMPERATURE if draw is None else self.options.temperature
         assert temperature
         lure, is_slip = _sample(moves, temperature, random)
@@ -110,12 +120,13 @@ class StubPolicy:
         return Step(
             text=f"{wording} gives {left} + {added} = {total}.\n",
             tokens=(_heading(state) or lure,),
+            written=_STEP_TOKENS,
             logprob=math.log(moves[lure, is_slip] * _WORDINGS[wording]),
         )
 
-    def _charge(self, state: State, step: Step, tokens: int) -> None:
+    def _charge(self, state: State, step: Step) -> None:
         """As in the engine, a step that was written before comes from the cache."""
-        meter, path = state.prompt.meter, state.solution + step.text
+        meter, path, tokens = state.prompt.meter, state.solution + step.text, step.written
         if path in _puzzle(state).written:
             meter.reused_tokens += tokens
         else:

@@ -20,14 +20,14 @@ def think(writer: Writer, state: State, draw: int | None, begun: Step) -> Task[S
     """Write part of a thought. One that runs out, loops or breaks off is closed."""
     is_second = any(step.is_thought and END in step.text for step in state.steps)
     room = 0 if is_second else _room(writer, state) - len(begun.tokens)
-    earlier = state.solution
+    earlier, begun = state.solution, replace(begun, is_thought=True)
     step, reason = yield from writer.write(
         state, draw, begun, room, lambda text: ends_step(text) or is_looping(earlier + text)
     )
     if END not in step.text and (reason != "stop" or is_looping(earlier + step.text)):
         ending = closing(step.text)
         step = yield from writer.insert(state, draw, step, ending, _TAG_TOKENS, ends_step)
-    return replace(step, is_thought=True, is_stalled=is_second)
+    return replace(step, is_stalled=is_second)
 
 
 def is_open(state: State) -> bool:

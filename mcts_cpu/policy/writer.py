@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mcts_cpu.core.driver import Task
-from mcts_cpu.core.joining import join_markup, shared_length
-from mcts_cpu.core.requests import Generate, Sampling
+from mcts_cpu.core.joining import join_markup, join_text, shared_length
+from mcts_cpu.core.requests import BudgetSpent, Continuation, Generate, Sampling
 from mcts_cpu.core.state import Prompt, State, Step
 from mcts_cpu.policy.formats import FORMATS, few_shot_prompt
 from mcts_cpu.policy.options import PolicyOptions
@@ -56,6 +56,11 @@ class Writer:
         is_too_deep = len(state.working) + 1 >= self.options.max_depth
         return is_stalled or is_too_deep or self.room(state) <= 0
 
+    def append(self, state: State, begun: Step, text: str) -> Step:
+        """Put text at the end of a step. No part of it becomes a control token."""
+        path = join_text(self.vocabulary, state.token_path(begun), text)
+        return _ending_at(path, state, replace(begun, text=begun.text + text))
+
     def insert(
         self,
         state: State,
@@ -69,11 +74,9 @@ class Writer:
 
         It chooses their last token itself, as that may merge with what follows: `{` and `-`.
         """
-        before = state.token_path()
         *path, last = join_markup(self.vocabulary, state.token_path(begun), markup)
-        kept = shared_length(before, path)
         text = (begun.text + markup).removesuffix(self.vocabulary.decode([last]))
-        begun = replace(begun, text=text, tokens=tuple(path[kept:]), replaces=len(before) - kept)
+        begun = _ending_at(path, state, replace(begun, text=text))
         step, _ = yield from self.write(state, draw, begun, max_tokens, is_over, heal=last)
         return step
 
@@ -91,7 +94,13 @@ class Writer:
             return begun, "length"
         options = self.options
         assert options.temperature and options.top_k and options.top_p
-        reply = yield Generate(
+
+        def stop(text: str) -> bool:
+            for watcher in state.prompt.watchers:
+                watcher(state, draw, begun.text + text)
+            return is_over(begun.text + text)
+
+        request = Generate(
             tokens=state.token_path(begun),
             max_tokens=max_tokens,
             meter=state.prompt.meter,
@@ -101,13 +110,29 @@ class Writer:
                 top_p=options.top_p,
                 seed=state.stream(options.seed, draw) + begun.text,
             ),
-            stop=lambda text: is_over(begun.text + text),
+            stop=stop,
             heal=heal,
         )
-        step = replace(
-            begun,
-            tokens=begun.tokens + reply.tokens,
-            text=begun.text + reply.text,
-            logprob=begun.logprob + reply.logprob,
-        )
-        return step, reply.reason
+        try:
+            reply = yield request
+        except BudgetSpent as spent:
+            spent.unfinished = _extended(begun, spent.unfinished)
+            raise
+        return _extended(begun, reply), reply.reason
+
+
+def _extended(step: Step, reply: Continuation) -> Step:
+    return replace(
+        step,
+        tokens=step.tokens + reply.tokens,
+        text=step.text + reply.text,
+        written=step.written + len(reply.tokens),
+        logprob=step.logprob + reply.logprob,
+    )
+
+
+def _ending_at(path: list[int], state: State, step: Step) -> Step:
+    """The step with the tokens that lead from the state to `path`."""
+    before = state.token_path()
+    kept = shared_length(before, path)
+    return replace(step, tokens=tuple(path[kept:]), replaces=len(before) - kept)

@@ -1,13 +1,15 @@
 """A run's trees as training data, in the columns that TRL's trainers take."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from os.path import commonprefix
 from typing import NamedTuple
 
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.errors import InputError
 from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.rollouts import rollouts_of
 from mcts_cpu.runs.stored_run import StoredRun, path_to, working_in
 
 
@@ -83,11 +85,22 @@ _ROLES = {"prompt": "user"} | dict.fromkeys(("completion", "chosen", "rejected")
 
 
 def training_rows(
-    run: StoredRun, form: str, *, per_problem: int | None = None, chat: bool = False
+    run: StoredRun,
+    form: str,
+    *,
+    per_problem: int | None = None,
+    chat: bool = False,
+    with_text: bool = True,
 ) -> list[Json]:
     """The rows of one format. With `chat`, texts are messages for a chat template."""
     if chat and form == "steps":
         raise InputError("--chat does not go with --format steps: PRMTrainer takes plain text")
+    if not with_text and form != "rollouts":
+        raise InputError("--no-text goes only with --format rollouts")
+    if form == "rollouts":
+        by_problem = groupby(rollouts_of(run, with_text=with_text), itemgetter("id"))
+        rollouts = [row for _, rows in by_problem for row in islice(rows, per_problem)]
+        return list(map(_as_messages, rollouts)) if chat else rollouts
     if not run.summary["graded"]:
         raise InputError(f"{run.path} has no reference answers, so no solution can be verified")
     source = {name: run.summary[name] for name in ("model", "kind", "simulated")}

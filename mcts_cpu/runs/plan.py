@@ -26,7 +26,11 @@ class Plan:
         options = dict(options)
         data, choice = options.pop("data"), take(Selection, options)
         reading = asdict(take(Reading, options))
-        if options["reward"] is None and options["strategy"] == "mcts":
+        if (
+            options["reward"] is None
+            and options["strategy"] == "mcts"
+            and not options["step_reward"]
+        ):
             options["reward"] = "answer"
         settings = Settings.of(**options)
         source = load(data, choice.rows_needed, **reading)

@@ -43,6 +43,8 @@ def search_problem(solver: Solver, index: int, problem: Problem) -> Task[Outcome
             "forced": solution.forced,
             "repairs": list(solution.repairs),
             "confidence": solution.confidence,
+            "unsure": solution.unsure,
+            "stop_reason": solution.stop_reason,
             "rollouts": solution.rollouts,
         }
         if problem.answer is not None:
@@ -69,6 +71,13 @@ def describe_tree(solution: Solution, reference: str | None) -> Json:
             "visits": node.visits,
             "total_reward": round(node.total_reward, 6),
         }
+        if node.steps:
+            described["tokens"] = sum(step.written for step in node.steps)
+            described["logprob"] = round(sum(step.logprob for step in node.steps), 4)
+        elif node.parent:
+            described["route"] = node.state.prompt.route
+        if executions := [step.execution._asdict() for step in node.steps if step.execution]:
+            described["programs"] = executions
         if repairs := [repair for step in node.steps for repair in step.repairs]:
             described |= {"repaired": True, "repairs": repairs}
         if any(step.is_thought for step in node.steps):
@@ -82,6 +91,9 @@ def describe_tree(solution: Solution, reference: str | None) -> Json:
     history = [
         {
             "rollout": numbers[iteration.rollout.leaf],
+            "start": numbers[iteration.rollout.start],
+            "greedy": iteration.rollout.is_greedy,
+            "unsure": iteration.unsure,
             "rollout_correct": grade(iteration.rollout.leaf),
             "best": numbers[iteration.best],
             "correct": grade(iteration.best),
@@ -109,6 +121,8 @@ def _unsolved_record(solver: Solver, index: int, problem: Problem) -> Json:
         "correct": grade,
         "solution": "",
         "confidence": None,
+        "unsure": True,
+        "stop_reason": None,
         "forced": False,
         "repairs": [],
         "first_rollout_correct": grade,

@@ -11,7 +11,7 @@ from typing import Any
 from mcts_cpu.errors import InputError
 from mcts_cpu.runs.records import TOKEN_COUNTS, Json
 
-_TEXT, _COUNT = (str, None), range(2**53)
+_TEXT, _COUNT, _NEGATIVE = (str, None), range(2**53), object()
 
 HEADER = {
     "run_id": str,
@@ -25,6 +25,13 @@ HEADER = {
     },
     "versions": (dict, None),
     "warnings": [str],
+}
+
+ROLLOUT = {
+    **dict.fromkeys(("id", "route", "model", "data", "kind"), str),
+    **dict.fromkeys(("greedy", "independent", "forced", "simulated"), bool),
+    **{"tokens": _COUNT, "logprob": (float, _NEGATIVE), "vote": (_COUNT, None)},
+    **{"correct": (bool, None), "warning_signs": [str]},
 }
 
 
@@ -44,6 +51,8 @@ def tree(value: Json, its_record: Json) -> Json:
     grade = None if its_record["reference"] is None else bool
     nodes = value["nodes"] if isinstance(value.get("nodes"), list) else []
     step = {"text": str, "visits": _COUNT, "total_reward": float, "repairs?": [str]}
+    step |= {"tokens?": _COUNT, "logprob?": (float, _NEGATIVE), "route?": str}
+    step |= {"programs?": [{"code": str, "output": str, "error": _TEXT}]}
     end = {"answer": _TEXT, "forced": bool, "correct": grade}
     each_node = [
         step
@@ -52,7 +61,8 @@ def tree(value: Json, its_record: Json) -> Json:
         for number, node in enumerate(nodes)
     ]
     iteration = {"correct": grade, "rollout_correct": grade, "generated_tokens": _COUNT}
-    return {"nodes": each_node or [dict], "history": [iteration | {"best": range(len(nodes))}]}
+    iteration |= dict.fromkeys(("best", "rollout", "start?"), range(len(nodes)))
+    return {"nodes": each_node or [dict], "history": [iteration]}
 
 
 def require(value: Any, shape: Any, file: Path | str, field: str = "") -> None:
@@ -75,6 +85,8 @@ def _fits(value: object, shape: object) -> bool:
         return any(_fits(value, each) for each in shape)
     if isinstance(shape, range):
         return type(value) is int and value in shape
+    if shape is _NEGATIVE:
+        return isinstance(value, int | float) and _fits(-value, float)
     if shape is float:
         return isinstance(value, int | float) and 0 <= value < math.inf
     return value is None if shape is None else type(value) is shape

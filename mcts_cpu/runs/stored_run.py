@@ -39,5 +39,6 @@ def path_to(nodes: list[Json], number: int) -> list[int]:
 
 
 def working_in(nodes: list[Json], path: list[int]) -> dict[int, str]:
-    """The text of each step of a path that is not a thought."""
-    return {n: nodes[n]["text"].strip() for n in path if not nodes[n].get("thought")}
+    """The text of each step of a path that the checker can read: no thought, and no program."""
+    unread = {"thought", "route", "programs"}
+    return {n: nodes[n]["text"].strip() for n in path if not unread & nodes[n].keys()}

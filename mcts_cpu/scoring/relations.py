@@ -45,7 +45,7 @@ def same_relation(given: Answer, reference: Answer) -> bool:
         theirs = reference.value if isinstance(reference, Solved) else reference
         return same_scalar(stated(given)[0], stated(theirs)[0])
     (sign, ours), (their_sign, their_sides) = _sides(given), _sides(reference)
-    if sign != their_sign or len(ours) != len(their_sides):
+    if not sign or sign != their_sign or len(ours) != len(their_sides):
         return False
     if all(number_of(side) is not None for side in ours + their_sides):
         # Both 2^2 = 4 and 1 + 3 = 4 are true, but they do not say the same.

@@ -7,7 +7,7 @@ from typing import Any
 
 from mcts_cpu.notation.units import PERCENT
 from mcts_cpu.scoring.answer import Answer, Scalar, Value, likely, scaled, to_latex
-from mcts_cpu.scoring.scorer import shared_scorer
+from mcts_cpu.scoring.scorer import scorer
 
 
 def same_scalar(given: Answer, reference: Answer) -> bool:
@@ -90,6 +90,6 @@ def _ask(*request: str) -> Any:
 @lru_cache(maxsize=65536)
 def _cached_reply(request: tuple[str, ...]) -> Any:
     try:
-        return shared_scorer().ask(*request)
+        return scorer.ask(*request)
     except TimeoutError:
         return TimeoutError  # kept like any reply, so that a hang is paid for once

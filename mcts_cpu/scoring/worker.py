@@ -1,16 +1,10 @@
-"""The scorer's child process: compares LaTeX with math_verify, one JSON line at a time.
+"""The scorer's child process: compares LaTeX with math_verify.
 
 Only expressions and matrices come here: it loses parts of lists, sets and relations.
-It is run as a script and imports nothing of ours, so it works from any folder.
 """
 
-import ctypes
-import faulthandler
-import json
 import logging
 import re
-import signal
-import sys
 import zlib
 from dataclasses import replace
 from functools import lru_cache
@@ -18,6 +12,8 @@ from typing import Any
 
 import sympy
 from math_verify import LatexExtractionConfig, parse, verify
+
+from mcts_cpu.core.worker import serve
 
 DIGITS = 50
 TOLERANCE = sympy.Rational(1, 10**40)
@@ -58,7 +54,7 @@ def proportion(sign: str, *sides: str) -> bool:
     if sign == "=":  # y = 1/x is xy = 1
         ours, theirs = (each.as_numer_denom()[0] for each in (ours, theirs))
     first, *others = (_number(ours, at) / _number(theirs, at) for at in ("", "a", "b"))
-    is_constant = first != 0 and all(_close(first, other) for other in others)
+    is_constant = first.is_finite and first != 0 and all(_close(first, other) for other in others)
     return is_constant and (sign in ("=", r"\ne") or bool(first > 0))
 
 
@@ -108,31 +104,7 @@ def _stand_in(name: str, salt: str) -> Any:
     return sympy.I if name == "i" else sympy.Rational(spread + 2**32, 2**32 + 15)
 
 
-def _reply(result: object) -> None:
-    print(json.dumps({"reply": result}), flush=True)
-
-
-def serve(seconds: float) -> None:
-    """Answer requests until the parent closes its pipe or dies."""
-    if sys.platform == "linux":
-        set_parent_death_signal = 1
-        ctypes.CDLL(None).prctl(set_parent_death_signal, signal.SIGKILL)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+if __name__ == "__main__":
     logging.disable()
     equal(r"\frac{x}{2} + \sqrt{3}", "y")  # slow first-use imports belong before the handshake
-    operations: dict[str, Any] = {each.__name__: each for each in (equal, approximate, proportion)}
-    _reply("ready")
-    for line in sys.stdin:
-        operation, *answers = json.loads(line)
-        # This watchdog is a C thread, so it fires even while a huge power holds the GIL.
-        faulthandler.dump_traceback_later(seconds, exit=True)
-        try:
-            result = operations[operation](*answers)
-        except Exception:  # an answer that breaks SymPy equals nothing
-            result = None
-        faulthandler.cancel_dump_traceback_later()
-        _reply(result)
-
-
-if __name__ == "__main__":
-    serve(float(sys.argv[1]))
+    serve(equal, approximate, proportion)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -27,8 +28,8 @@ class Search:
     root: MCTSNode
     policy: Policy
     strategy: Strategy
-    is_blind: bool = False
-    """Whether agreement among the rollouts is evidence, and so is counted."""
+    is_vote: bool = False
+    """Whether no reward steers the rollouts, so that their agreement is evidence."""
     is_simulated: bool = False
     history: list[Iteration] = field(default_factory=list)
 
@@ -36,6 +37,8 @@ class Search:
         self.meter = self.root.state.prompt.meter
         self._max_tokens = self.root.options.max_tokens or math.inf
         self._tally = Tally()
+        self._is_interrupted = False
+        self.stop_reason: str | None = None
 
     def run(self, *, width: int = 1, time_limit: float | None = None) -> Task[Solution]:
         """Search with `width` iterations open at a time, reporting a `Solution` after each."""
@@ -43,12 +46,19 @@ class Search:
         meter.max_tokens = max(0, self._max_tokens - _RESCUE_TOKENS)
         meter.deadline = min(meter.deadline, time.monotonic() + (time_limit or math.inf))
         # Under a limit, one finished solution is worth more than several begun.
-        count = 1 if time_limit or self.root.options.max_tokens else min(width, iterations)
+        count = 1 if time_limit or self.root.options.max_tokens else width
         try:
-            while count and any((yield from gather(self._iterate() for _ in range(count)))):
-                left = 0 if self.strategy.is_over(self.root) else iterations - len(self.history)
-                count = min(width, left)
+            while not self.stop_reason:
+                # The first of each route may agree, and then no other is needed.
+                untried = sum(not route.visits for route in self.root.routes)
+                count = min(count, untried or count, iterations - len(self.history))
+                found = yield from gather(self._iterate() for _ in range(count))
+                self.stop_reason, count = self._reason_to_stop(any(found)), width
         except BudgetSpent:
+            is_late = time.monotonic() > meter.deadline
+            self.stop_reason = (
+                "interrupt" if self._is_interrupted else "time" if is_late else "tokens"
+            )
             while 0 < len(self.history) < iterations and (top := self.strategy.revisit(self.root)):
                 yield from self._visit(Rollout(top, top, top.q))
         if not self.history:
@@ -59,19 +69,35 @@ class Search:
 
     def stop(self) -> None:
         """Have `run` end as it would at its time limit."""
-        self.meter.deadline = -math.inf
+        self.meter.deadline, self._is_interrupted = -math.inf, True
+
+    def watch(self, on_text: Callable[[str], None]) -> None:
+        """Show the whole text of the first solution each time that it grows or is repaired."""
+        first = (self.root.routes or [self.root])[0].state
+        followed: list[tuple[State, int | None]] = []
+
+        def watcher(state: State, draw: int | None, text: str) -> None:
+            last, its_draw = followed[0] if followed else (first, draw)
+            if draw == its_draw and state.startswith(last):
+                followed[:] = [(state, draw)]
+                on_text(state.solution + text)
+
+        self.root.state.prompt.watchers.append(watcher)
 
     def solution(self) -> Solution:
         """The best answer so far."""
         best = self.history[-1].best.state if self.history else self.root.state
         counts = self._tally.counts
         shares = {each: n / counts.total() for each, n in counts.most_common() if each is not None}
+        answer = self._tally.pooled(best) if self.is_vote else None
         return Solution(
             answer=best.answer,
             solution=best.solution.strip(),
             forced=best.is_forced,
             repairs=best.repairs,
-            confidence=shares.pop(self._tally.pooled(best) or "", 0.0) if self.is_blind else None,
+            confidence=shares.pop(answer or "", 0.0) if self.is_vote else None,
+            routes=tuple(sorted(filter(None, self._tally.routes[answer]))) if answer else (),
+            stop_reason=self.stop_reason,
             alternatives=tuple(Alternative(*share) for share in shares.items()),
             independent_rollouts=counts.total(),
             iterations=len(self.history),
@@ -81,6 +107,14 @@ class Search:
             history=tuple(self.history),
         )
 
+    def _reason_to_stop(self, has_found: bool) -> str | None:
+        if not has_found:
+            return "exhausted"
+        if self.strategy.is_over(self.root):
+            is_rewarded = self.history[-1].best.q >= 1 or not self.root.is_exhausted
+            return "agreement" if self.is_vote else "reward" if is_rewarded else "exhausted"
+        return "iterations" if len(self.history) >= self.root.options.iterations else None
+
     def _iterate(self) -> Task[bool]:
         if rollout := (yield from iterate(self.root, self.policy, self.strategy)):
             yield from self._record(rollout)
@@ -89,7 +123,12 @@ class Search:
     def _conclude(self) -> Task[None]:
         """Force an answer from the longest path, unscored, when no rollout could finish."""
         self.meter.max_tokens, self.meter.deadline = self._max_tokens, math.inf
-        node = max(self.root.descendants(), key=lambda node: len(node.state))
+        for each in list(self.root.descendants()):
+            for step in each.unfinished:
+                each.child_for(step)
+        origins = self.root.routes or [self.root]
+        nodes = (node for origin in origins for node in origin.descendants())
+        node = max(nodes, key=lambda node: len(node.state.solution))
         if not node.is_terminal:
             node = node.child_for((yield from result_of(self.policy.conclude(node.state))))
         yield from self._visit(Rollout(self.root, node, 0.0))
@@ -101,10 +140,11 @@ class Search:
 
     def _record(self, rollout: Rollout) -> Task[None]:
         self.meter.max_tokens = self._max_tokens
-        if self.is_blind:
+        if self.is_vote:
             self._tally.add(rollout)
         best = self.strategy.best(self.root)
         self.history.append(Iteration(rollout, best, self.meter.generated_tokens))
+        self.history[-1] = self.history[-1]._replace(unsure=self.solution().unsure)
         yield from report(self.solution())
 
 

@@ -36,6 +36,8 @@ class MCTSNode:
         self.is_terminal = is_terminal
         self.options: SearchOptions = options or (parent.options if parent else SearchOptions())
         self.children: list[MCTSNode] = []
+        self.routes: list[MCTSNode] = []
+        """A root's children, where its action is to choose a way of working."""
         self.visits = 0
         self.total_reward = 0.0
         self.multiplicity = 0
@@ -48,6 +50,8 @@ class MCTSNode:
         """Iterations in flight through this node."""
         self.open_steps = 0
         """Steps being written from this node."""
+        self.unfinished: list[Step] = []
+        """Steps that were being written from this node when the budget ran out."""
         self.is_exhausted = False
         """Nothing new can be tried at or below this node."""
 
@@ -60,6 +64,20 @@ class MCTSNode:
     def steps(self) -> tuple[Step, ...]:
         """What this node adds to its parent: one step, as a rule."""
         return self.state.steps[len(self.parent.state.steps) :] if self.parent else ()
+
+    @property
+    def is_origin(self) -> bool:
+        """Whether solutions begin here: at the root, or at one of its routes."""
+        return self.parent is None or self in self.parent.routes
+
+    def add_route(self, start: State) -> None:
+        self.routes.append(route := type(self)(start, self, ""))
+        route.multiplicity = 1
+        self.children.append(route)
+
+    def least_tried_route(self) -> "MCTSNode":
+        """The root itself, if it has no choice of routes."""
+        return min(self.routes, key=lambda route: route.visits + route.open_visits, default=self)
 
     @contextmanager
     def virtual_loss(self) -> Iterator[None]:
@@ -79,7 +97,7 @@ class MCTSNode:
     def has_room(self) -> bool:
         """Whether this node may yet get another child."""
         return (
-            not self.is_terminal
+            not (self.is_terminal or self.routes)
             and len(self.children) + self.open_steps < self.options.max_children
             and self.duplicates < _MAX_DUPLICATES
         )

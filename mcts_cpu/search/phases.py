@@ -4,27 +4,29 @@ The phases that need the model are tasks: generators that yield its requests. Co
 `yield from`, and run the result with `Solver.complete`.
 """
 
-from contextlib import suppress
-
 from mcts_cpu.core.driver import Task, result_of
-from mcts_cpu.core.state import Policy
-from mcts_cpu.errors import InputError
+from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.state import Policy, Step
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.node import select as select
-from mcts_cpu.search.strategy import Reward, Rollout, Strategy, Uct
+from mcts_cpu.search.strategy import Reward, Rollout, Strategy, Uct, as_reward
 
 
 def iterate(root: MCTSNode, policy: Policy, strategy: Strategy) -> Task[Rollout | None]:
     """Select, expand, roll out and backpropagate. Returns None if there is nothing to try."""
     while move := strategy.select(root):
+        if move.start.routes:  # The strategy leaves the route open, so they take turns.
+            move = move._replace(start=move.start.least_tried_route())
         with move.start.virtual_loss():
             child = (yield from expand(move.start, policy)) if move.expands else move.start
             if child is None:
                 continue
-            leaf = yield from rollout(child, policy, sampled=move.sampled, within=root)
-            reward = _as_reward((yield from result_of(strategy.score(leaf.state))))
+            origin = next(node for node in child.lineage() if node is root or node.is_origin)
+            leaf = yield from rollout(child, policy, sampled=move.sampled, within=origin)
+            reward = as_reward((yield from result_of(strategy.score(leaf.state))))
         backpropagate(leaf, reward)
-        strategy.observe(finished := Rollout(move.start, leaf, reward))
+        is_greedy = not (move.expands or move.sampled)
+        strategy.observe(finished := Rollout(move.start, leaf, reward, is_greedy))
         return finished
     return None
 
@@ -83,6 +85,10 @@ def _take_step(
     node.open_steps += 1
     try:
         step = yield from result_of(policy.next_step(node.state, draw))
+    except BudgetSpent as spent:
+        if isinstance(spent.unfinished, Step) and spent.unfinished.text.strip():
+            node.unfinished.append(spent.unfinished)
+        raise
     finally:
         node.open_steps -= 1
     # Turning a sample away would bias a vote. So a step that a full node cannot take hangs from
@@ -94,13 +100,6 @@ def _take_step(
     child = parent.child_for(*steps)
     node.duplicates = node.duplicates + 1 if child.multiplicity > 1 else 0
     return child
-
-
-def _as_reward(value: float) -> float:
-    with suppress(TypeError, ValueError):
-        if 0 <= float(value) <= 1:
-            return float(value)
-    raise InputError(f"a reward must be from 0 to 1, not {value!r}")
 
 
 def _mark_exhausted(node: MCTSNode) -> None:

@@ -1,10 +1,21 @@
 """What a search returns."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
 
+from mcts_cpu.notation.markdown import as_markdown
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.strategy import Rollout
+
+STOP_REASONS = {
+    "agreement": "enough solutions agreed",
+    "reward": "a solution earned the full reward",
+    "exhausted": "nothing was left to try",
+    "iterations": "the iterations ran out",
+    "tokens": "the tokens ran out",
+    "time": "the time ran out",
+    "interrupt": "you interrupted it",
+}
 
 _FEWEST_SURE_VOTES = 3
 
@@ -21,6 +32,7 @@ class Iteration(NamedTuple):
     """The solution that would be given if the search ended here."""
     generated_tokens: int
     """Spent so far."""
+    unsure: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +46,7 @@ class Solution:
     forced: bool
     """Whether the model had to be made to answer before it had finished."""
     confidence: float | None
-    """The share of the independent rollouts that agree. None in an answer-guided search."""
+    """The share of the independent rollouts that agree unforced. None under a reward."""
     alternatives: tuple[Alternative, ...]
     """The runners-up, best first."""
     independent_rollouts: int
@@ -46,6 +58,10 @@ class Solution:
     tree: MCTSNode = field(repr=False, compare=False)
     repairs: tuple[str, ...] = ()
     """The false arithmetic that was replaced in the solution as the model wrote it."""
+    stop_reason: str | None = None
+    """Why the search ended: a key of `STOP_REASONS`. None while it goes on."""
+    routes: tuple[str, ...] = ()
+    """The routes along which an independent rollout reached the answer."""
     history: tuple[Iteration, ...] = field(default=(), repr=False, compare=False)
 
     @property
@@ -55,8 +71,23 @@ class Solution:
 
     @property
     def unsure(self) -> bool:
-        """Whether fewer than three independent rollouts, or no more than half, agree."""
+        """False if over half the independent rollouts agree: three of them, or two routes.
+
+        Under a reward, false if the answer earned all of it.
+        """
         if self.confidence is None:
-            return self.tree.most_visited_leaf().q < 1
+            return not self.history or self.history[-1].best.q < 1
         votes = round(self.confidence * self.independent_rollouts)
-        return votes < _FEWEST_SURE_VOTES or self.confidence <= 0.5
+        return self.confidence <= 0.5 or (votes < _FEWEST_SURE_VOTES and len(self.routes) < 2)
+
+    def as_json(self) -> dict[str, Any]:
+        """What `solve --json` prints."""
+        names = [*(each.name for each in fields(self) if each.repr), "unsure", "rollouts"]
+        alternatives = [each._asdict() for each in self.alternatives]
+        return {name: getattr(self, name) for name in names} | {"alternatives": alternatives}
+
+    def _repr_markdown_(self) -> str:
+        """For a notebook, which typesets the formulas."""
+        caveat = " (simulated)" if self.simulated else " (unsure)" if self.unsure else ""
+        answer = "none" if self.answer is None else as_markdown(f"${self.answer}$")
+        return f"{as_markdown(self.solution)}\n\n**Answer{caveat}:** {answer}"

@@ -1,14 +1,23 @@
 """What a search leaves to its strategy, and the strategy of plain UCT."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from mcts_cpu.core.driver import Task
 from mcts_cpu.core.state import State
+from mcts_cpu.errors import InputError
 from mcts_cpu.search.node import MCTSNode, select
 
 Reward = Callable[[State], float | Task[float]]
 """Scores a finished solution from 0 to 1."""
+
+
+def as_reward(value: float) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 <= float(value) <= 1:
+            return float(value)
+    raise InputError(f"a reward must be from 0 to 1, not {value!r}")
 
 
 class Move(NamedTuple):
@@ -25,6 +34,7 @@ class Rollout(NamedTuple):
     start: MCTSNode
     leaf: MCTSNode
     reward: float
+    is_greedy: bool = False
 
     @property
     def is_revisit(self) -> bool:
@@ -70,7 +80,7 @@ class Uct(Strategy):
         start = select(root, root.options.c)
         if root.is_closed() or start.is_fully_expanded() and not start.is_terminal:
             return None  # All is tried, or iterations in flight are writing what is not.
-        if self._starts_greedy and not (root.visits or root.open_visits):
+        if self._starts_greedy and start.is_origin and not (start.visits or start.open_visits):
             return Move(start)
         expands = not (self._sampled or start.is_terminal)
         return Move(start, expands, self._sampled or root.options.sampled_rollouts)

@@ -1,11 +1,13 @@
 """Search without a reference answer: rollouts vote, and the tree decides where to sample next."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from operator import attrgetter
 
 from mcts_cpu.core.state import State
+from mcts_cpu.notation.typography import tidy, without_text_commands
 from mcts_cpu.scoring import AnswerPool
 from mcts_cpu.search.node import MCTSNode, select
 from mcts_cpu.search.strategy import Move, Rollout, Strategy
@@ -14,25 +16,55 @@ _SAFE_CHANCE = 0.95
 _FIRST_DRAWS = 4
 """The tree branches only after this many independent rollouts, which settle an easy problem."""
 
+_LEAD_OF_TWO_ROUTES = 2
+"""Two routes seldom make the same mistake, so an answer that they share needs a smaller lead."""
+_YES_OR_NO = re.compile(r"(?i)\W*(yes(?= ?[,.;:!])|no(?= ?[,;:!]|\. \D))(?!.*\b(?:yes|no)(?:,|$))")
+
 _is_exhausted = attrgetter("is_exhausted")
 """Under a vote a revisit tells nothing, so a rewarded subtree closes like any other."""
 
 
 class Tally:
-    """Counts the answers of the rollouts that began at the root, and so share nothing."""
+    """Counts the answers of the rollouts that began afresh, and so share nothing.
+
+    A forced answer is a guess, and counts as none.
+    """
 
     def __init__(self) -> None:
         self.counts: Counter[str | None] = Counter()
+        self.routes: dict[str | None, set[str]] = defaultdict(set)
+        """Those that gave each answer."""
         self._pool = AnswerPool()
 
     def pooled(self, state: State) -> str | None:
         """The first answer seen that is equivalent to the state's."""
-        return None if state.answer is None else self._pool.representative(state.answer)
+        return None if state.answer is None else vote_for(state.answer, self._pool)
 
     def add(self, rollout: Rollout) -> None:
-        answer = self.pooled(rollout.leaf.state)
-        if rollout.start.parent is None:
-            self.counts[answer] += 1
+        state = rollout.leaf.state
+        answer = self.pooled(state)
+        if rollout.start.is_origin:
+            self.counts[None if state.is_forced else answer] += 1
+            if not (state.is_forced or is_unsupported(state)):
+                self.routes[answer].add(state.prompt.route)
+
+    def is_settled(self, leader: str | None) -> bool:
+        lead = self.counts[leader] - _runner_up(self.counts, leader)
+        routes_agree = leader is not None and len(self.routes[leader]) > 1
+        return (routes_agree and lead >= _LEAD_OF_TWO_ROUTES) or is_safe(self.counts, leader)
+
+
+def vote_for(answer: str, pool: AnswerPool) -> str:
+    """The reason that follows a yes or a no does not make it another answer."""
+    verdict = _YES_OR_NO.match(without_text_commands(tidy(answer)))
+    return pool.representative(verdict[1].lower() if verdict else answer)
+
+
+def is_unsupported(state: State) -> bool:
+    """Whether a solution rests on a program that gave no result."""
+    if recorded := state.steps[-1].warning_signs:
+        return "no result" in recorded
+    return any(each.error or not each.output for each in state.executions[-1:])
 
 
 def lead_chance(leader: int, runner_up: int) -> float:
@@ -42,9 +74,12 @@ def lead_chance(leader: int, runner_up: int) -> float:
 
 
 def is_safe(counts: Mapping[str | None, int], leader: str | None) -> bool:
-    rivals = (count for answer, count in counts.items() if answer not in (leader, None))
-    chance = lead_chance(counts.get(leader, 0), max(rivals, default=0))
+    chance = lead_chance(counts.get(leader, 0), _runner_up(counts, leader))
     return leader is not None and chance >= _SAFE_CHANCE
+
+
+def _runner_up(counts: Mapping[str | None, int], leader: str | None) -> int:
+    return max((n for answer, n in counts.items() if answer not in (leader, None)), default=0)
 
 
 class Vote(Strategy):
@@ -69,15 +104,18 @@ class Vote(Strategy):
         self._votes: dict[MCTSNode, dict[str, float]] = {}
         self._totals: dict[str, float] = {}
         """The root's vote."""
+        self._first_route: dict[str, float] = {}
+        """The vote of the route that is named first, which breaks ties."""
         self._best_for: dict[str, MCTSNode] = {}
         """The weightiest solution for each answer."""
 
     def select(self, root: MCTSNode) -> Move | None:
-        rollouts, c = root.visits + root.open_visits, root.options.c
-        is_due = rollouts < _FIRST_DRAWS or root.draws <= self._root_share * rollouts
-        if is_due or all(map(_is_exhausted, root.children)):
-            return Move(root, sampled=bool(rollouts) or not self._starts_greedy)
-        start = select(root.best_child(c, _is_exhausted), c, _is_exhausted)
+        origin = root.least_tried_route()
+        rollouts, c = origin.visits + origin.open_visits, root.options.c
+        is_due = rollouts < _FIRST_DRAWS or origin.draws <= self._root_share * rollouts
+        if is_due or all(map(_is_exhausted, origin.children)):
+            return Move(origin, sampled=bool(rollouts) or not self._starts_greedy)
+        start = select(origin.best_child(c, _is_exhausted), c, _is_exhausted)
         is_being_filled = start.is_fully_expanded(_is_exhausted) and not start.is_terminal
         return None if is_being_filled else Move(start, sampled=True)
 
@@ -97,17 +135,22 @@ class Vote(Strategy):
                 self._best_for[answer] = leaf
         for node in list(leaf.lineage())[1:]:
             self._totals = self._votes[node] = self._mean_vote(node.children)
+            if node.routes:
+                self._first_route = self._votes.get(node.routes[0], {})
 
     def best(self, root: MCTSNode) -> MCTSNode:
         leader = self._leader()
         return root.most_visited_leaf() if leader is None else self._best_for[leader]
 
     def is_over(self, root: MCTSNode) -> bool:
-        return root.options.early_stop and is_safe(self._tally.counts, self._leader())
+        return root.options.early_stop and self._tally.is_settled(self._leader())
 
     def _leader(self) -> str | None:
-        # Rounding lets a tie go to the answer that was found first.
-        return max(self._best_for, key=lambda each: round(self._totals[each], 12), default=None)
+        def rank(answer: str) -> tuple[float, float]:
+            # Rounding lets a tie go to the answer that was found first.
+            return round(self._totals[answer], 12), self._first_route.get(answer, 0.0)
+
+        return max(self._best_for, key=rank, default=None)
 
     def _mean_vote(self, children: Iterable[MCTSNode]) -> dict[str, float]:
         voters = [child for child in children if child in self._votes]

@@ -5,7 +5,7 @@ from random import Random
 
 from mcts_cpu.core.driver import Backend, Task
 from mcts_cpu.core.requests import Generate, Sampling
-from mcts_cpu.core.state import Prompt, State, Step
+from mcts_cpu.core.state import Policy, Prompt, State, Step
 from mcts_cpu.policy.options import PolicyOptions
 
 ANSWERS = 8
@@ -32,7 +32,7 @@ class Script:
         return Random(problem).choices(self.step_tokens, k=self.steps or 1)
 
 
-class ScriptedPolicy:
+class ScriptedPolicy(Policy):
     """The model chooses every token, and the script where steps and solutions end."""
 
     def __init__(self, script: Script, options: PolicyOptions, engine: Backend | None) -> None:

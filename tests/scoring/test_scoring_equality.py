@@ -5,7 +5,7 @@ import pytest
 from paths import DATA
 
 from mcts_cpu.scoring import AnswerPool, counting_solves, is_correct, last_box, values
-from mcts_cpu.scoring.scorer import shared_scorer
+from mcts_cpu.scoring.scorer import scorer
 
 
 def rows(path):
@@ -29,9 +29,9 @@ def requests(monkeypatch):
             seen.append(request)
             if any("SLOW" in part for part in request) or ("x^7" in request and request[2:]):
                 raise TimeoutError
-            return shared_scorer().ask(*request)
+            return scorer.ask(*request)
 
-    monkeypatch.setattr(values, "shared_scorer", Recorder)
+    monkeypatch.setattr(values, "scorer", Recorder())
     values._cached_reply.cache_clear()
     yield seen
     values._cached_reply.cache_clear()
@@ -40,7 +40,7 @@ def requests(monkeypatch):
 @pytest.mark.parametrize("case", rows(DATA / "grader_cases.jsonl"), ids=lambda case: case["kind"])
 def test_each_kind_of_trap_is_graded_rightly(case, monkeypatch):
     if case["kind"] == "must not hang":
-        monkeypatch.setattr(shared_scorer(), "_seconds", 0.3)
+        monkeypatch.setattr(scorer, "seconds", 0.3)
     assert is_correct(case["prediction"], case["gold"]) is case["equal"]
 
 
@@ -163,3 +163,14 @@ def test_counting_solves_its_known_share_of_math500(data_dir):
 
     assert solved(plain) == [29, 38, 42]
     assert solved(answers) == [30, 40, 46]  # a bare number also earns an angle, x=… or a base
+
+
+def test_answers_of_different_kinds_never_meet():
+    kinds = [
+        *("no solution", r"\mathbb{R}", "yes", r"\text{Evelyn}", "it is a square", "(B)", "5"),
+        *("x + 1", "x = 2", "x < 3", r"x \ne 4", "x^2 + y^2 = 1", "2 + 2 = 4", "6 < 7", "(1, 2]"),
+        *("(3, 8)", "(1, 2, 3)", r"\{7, 9\}", "8, 11", r"\pm 6", "a = 1, b = 9", "4:30", "1A_{16}"),
+        *(r"\begin{pmatrix}1 & 0 \\ 0 & 1\end{pmatrix}", r"\infty", "y = 2x", "(C) 12", "?"),
+    ]
+    pairs = [(given, reference) for given in kinds for reference in kinds if given != reference]
+    assert [pair for pair in pairs if is_correct(rf"\boxed{{{pair[0]}}}", pair[1])] == []

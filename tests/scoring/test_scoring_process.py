@@ -10,14 +10,15 @@ import psutil
 import pytest
 
 import mcts_cpu
-from mcts_cpu.scoring import ScorerError, is_correct, scorer
+from mcts_cpu.core.worker import Worker, module_command
+from mcts_cpu.scoring import ScorerError, is_correct
 
 # Speaks the worker's protocol without its slow imports.
 ECHO = """
 import json, os, pathlib, sys, time
 print(json.dumps({"reply": "ready"}), flush=True)
 for line in sys.stdin:
-    word, = json.loads(line)
+    _, word = json.loads(line)
     marker = pathlib.Path(__file__).with_suffix(".died")
     if word == "die" or word == "die once" and not marker.exists():
         marker.touch()
@@ -33,7 +34,7 @@ for line in sys.stdin:
 def echo(tmp_path):
     script = tmp_path / "echo.py"
     script.write_text(ECHO)
-    instance = scorer.Scorer(seconds=1, script=script)
+    instance = Worker("the echo", [sys.executable, str(script)], 1)
     yield instance
     instance.stop()
 
@@ -41,7 +42,7 @@ def echo(tmp_path):
 @pytest.mark.slow
 def test_a_hung_worker_is_killed_and_replaced(echo):
     echo.ask("start")
-    hung = echo._worker.process
+    hung = echo._child.process
     with pytest.raises(TimeoutError):
         echo.ask("hang")
     assert hung.poll() is not None
@@ -59,7 +60,7 @@ def test_a_worker_that_cannot_start_says_why(tmp_path):
     script = tmp_path / "broken.py"
     script.write_text("import a_missing_library")
     with pytest.raises(ChildProcessError, match="cannot start.*a_missing_library"):
-        scorer.Scorer(script=script).ask("anything")
+        Worker("the echo", [sys.executable, str(script)], 1).ask("anything")
 
 
 def test_an_interrupted_request_leaves_no_stale_reply(echo, monkeypatch):
@@ -67,7 +68,7 @@ def test_an_interrupted_request_leaves_no_stale_reply(echo, monkeypatch):
         raise KeyboardInterrupt
 
     echo.ask("start")
-    monkeypatch.setattr(echo._worker, "receive", interrupt)
+    monkeypatch.setattr(echo._child, "receive", interrupt)
     with pytest.raises(KeyboardInterrupt):
         echo.ask("first")
     assert echo.ask("second") == "second"
@@ -88,11 +89,11 @@ thread = threading.Thread(target=is_correct, args=(r"\sqrt{4}", "2"))
 thread.start()
 thread.join()
 try:
-    print(scorer.shared_scorer()._worker.process.pid, "sympy" in sys.modules, flush=True)
+    print(scorer.scorer._child.process.pid, "sympy" in sys.modules, flush=True)
     sys.stdin.readline()
 except KeyboardInterrupt:
     pass
-print(is_correct(r"\sqrt{9}", "3"), scorer.shared_scorer()._worker.process.pid, flush=True)
+print(is_correct(r"\sqrt{9}", "3"), scorer.scorer._child.process.pid, flush=True)
 is_correct("9^{9^{9^9}}", "5")
 """
 
@@ -140,8 +141,8 @@ def test_the_worker_outlives_its_thread_and_ctrl_c_but_not_a_killed_parent(tmp_p
 @pytest.mark.slow
 def test_a_stuck_worker_that_nobody_kills_ends_itself():
     worker = subprocess.run(
-        [sys.executable, scorer.WORKER, "0.3"],
-        input='["approximate", "9^{9^{9^9}}"]\n',
+        module_command("mcts_cpu.scoring.worker"),
+        input='[0.3, "approximate", "9^{9^{9^9}}"]\n',
         capture_output=True,
         text=True,
         timeout=120,

@@ -41,6 +41,8 @@ def test_a_scripted_solution_is_as_long_for_the_product_as_for_a_rival(workload)
 
 def test_an_end_of_text_does_not_cut_a_scripted_step(workload):
     class AlwaysEnding:
+        is_idle = False
+
         def __init__(self):
             self.driver = Driver(self)
 

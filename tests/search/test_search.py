@@ -100,7 +100,7 @@ def test_the_first_iteration_is_greedy_and_its_steps_stay_in_the_tree():
 
 def solved(problem, policy, strategy, **options):
     root = MCTSNode(problem, options=SearchOptions(**options))
-    return complete(Search(root, policy, strategy, is_blind=True).run(), None)
+    return complete(Search(root, policy, strategy, is_vote=True).run(), None)
 
 
 def searched(policy, iterations, **options):

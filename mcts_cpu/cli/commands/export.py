@@ -14,29 +14,30 @@ from mcts_cpu.limits import require_number
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["sft", "preference", "steps"]),
+    type=click.Choice(["sft", "preference", "steps", "rollouts"]),
     required=True,
-    help="Verified solutions, chosen and rejected pairs, or labelled steps.",
+    help="Verified solutions, chosen and rejected pairs, labelled steps, or every rollout.",
 )
 @click.option(
     "--out",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write.  [default: RUN_DIR/FORMAT.jsonl]",
+    help="The file to write, compressed if it ends in .gz.  [default: RUN_DIR/FORMAT.jsonl]",
 )
 @click.option("--per-problem", type=int, help="Most rows from one problem.  [default: all]")
 @click.option("--chat", is_flag=True, help="Write messages, for a model with a chat template.")
+@click.option("--no-text", is_flag=True, help="Leave the problems and solutions out of rollouts.")
 def command(
-    run_dir: Path, form: str, out: Path | None, per_problem: int | None, chat: bool
+    run_dir: Path, form: str, out: Path | None, per_problem: int | None, chat: bool, no_text: bool
 ) -> None:
-    """Write a run's solutions as JSONL for TRL's trainers."""
+    """Write a run's solutions as JSONL, for TRL's trainers or for `compare`."""
     from mcts_cpu.files import OutputFile
     from mcts_cpu.runs.export import training_rows
     from mcts_cpu.runs.stored_run import StoredRun
 
     require_number("per-problem", per_problem, whole=True, at_least=1)
     run = StoredRun(run_dir)
-    file = OutputFile(out or run_dir / f"{form}.jsonl", ".jsonl")
-    rows = training_rows(run, form, per_problem=per_problem, chat=chat)
+    file = OutputFile(out or run_dir / f"{form}.jsonl", ".jsonl", ".jsonl.gz")
+    rows = training_rows(run, form, per_problem=per_problem, chat=chat, with_text=not no_text)
     file.write(json.dumps(row) + "\n" for row in rows)
     problems = len({row["id"] for row in rows})
     say(f"Wrote {len(rows):,} rows, from {problems} of {len(run.records)} problems, to {file.path}")

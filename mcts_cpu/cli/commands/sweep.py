@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -14,8 +13,7 @@ import click
 from mcts_cpu.cli.run_options import command_again, is_given, open_searcher, run_options
 from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 from mcts_cpu.errors import InputError
-
-_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+from mcts_cpu.limits import read_seconds
 
 
 @click.command("sweep")
@@ -51,7 +49,7 @@ def command(
     **options: Any,
 ) -> int:
     """Run a grid of options, and compare its cells in a table and plots."""
-    deadline = time.monotonic() + _seconds(time_limit)
+    deadline = time.monotonic() + (read_seconds(time_limit, needs_unit=True) or math.inf)
     axes = _parse_grid(grid, sweepable=list(options))
     from mcts_cpu.cli.run_display import print_first_problem
     from mcts_cpu.cli.sweep_display import SweepDisplay, print_table
@@ -123,15 +121,3 @@ def _parse_grid(axes: Sequence[str], sweepable: Sequence[str]) -> dict[str, list
         values = [option.type.convert(word, option, context) for word in words]
         grid[name] = [(value,) for value in values] if option.multiple else values
     return grid
-
-
-def _seconds(time_limit: str | None) -> float:
-    if time_limit is None:
-        return math.inf
-    part, text = r"(\d+(?:\.\d+)?) *([smhd])(?:(?<=m)in)? *", time_limit.strip().lower()
-    seconds = sum(float(number) * _UNIT_SECONDS[unit] for number, unit in re.findall(part, text))
-    if not (seconds and re.fullmatch(f"(?:{part})+", text)):
-        raise InputError(
-            f"--time-limit takes a time above zero such as 90s, 45m, 8h or 2d, not {time_limit!r}"
-        )
-    return seconds

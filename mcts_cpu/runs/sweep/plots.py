@@ -12,7 +12,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from mcts_cpu.files import naming_failures
 from mcts_cpu.runs.sweep.grid import file_name, label_of
-from mcts_cpu.runs.sweep.rows import Row, caption
+from mcts_cpu.runs.sweep.rows import Row, by_kind, caption
 
 Series = dict[str, list[Row]]
 
@@ -23,9 +23,11 @@ _SPREAD = 1.1
 
 def draw_plots(rows: Sequence[Row], folder: Path) -> list[Path]:
     """Return the files written: none if no problem has a reference answer."""
-    rows = [row for row in rows if row.summary["graded"]]
-    if not rows:
-        return []
+    graded = [row for row in rows if row.summary["graded"]]
+    return [path for group in by_kind(graded) for path in _draw(group, folder)]
+
+
+def _draw(rows: Sequence[Row], folder: Path) -> list[Path]:
     facts = (row.summary[fact] for fact in ("model", "data", "kind") for row in rows)
     stem = file_name("_".join(dict.fromkeys(facts)))
     swept = file_name("_".join(rows[0].values))
@@ -39,11 +41,9 @@ def draw_plots(rows: Sequence[Row], folder: Path) -> list[Path]:
 
 
 def figures(rows: Sequence[Row]) -> dict[str, Figure]:
-    is_mixed = len({row.summary["kind"] for row in rows}) > 1
     series: Series = {}
     for row in rows:
-        label = label_of(row.values) or row.summary["strategy"]
-        series.setdefault(f"{label} ({row.summary['kind']})" if is_mixed else label, []).append(row)
+        series.setdefault(label_of(row.values) or row.summary["strategy"], []).append(row)
     drawn = {}
     for name, draw in (("iterations", _against_iterations), ("tokens", _against_tokens)):
         drawn[name] = figure = Figure(figsize=(9, 4.8), layout="constrained")

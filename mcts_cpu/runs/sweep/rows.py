@@ -55,6 +55,12 @@ def rows_of(cell: Cell, folder: RunFolder, count: int) -> list[Row]:
     return [row(*each) for each in (by_budget | {largest: records}).items()]
 
 
+def by_kind(rows: Sequence[Row]) -> list[list[Row]]:
+    """Answer-guided and blind figures measure different things, and never share a table or plot."""
+    kinds = dict.fromkeys(row.summary["kind"] for row in rows)
+    return [[row for row in rows if row.summary["kind"] == kind] for kind in kinds]
+
+
 def caption(rows: Sequence[Row]) -> str:
     """The model, the data, the count and the kind of a set of figures."""
     facts = [(s["model"], s["data"], s["n"], kind_of(s)) for s in (row.summary for row in rows)]

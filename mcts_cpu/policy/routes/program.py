@@ -1,0 +1,75 @@
+"""A solution by Python programs. Each is run, and the model mends it or concludes.
+
+The layout is that of Qwen2.5-Math's makers: a `python` block, and then an `output` block.
+"""
+
+import re
+from dataclasses import replace
+
+from mcts_cpu.core.driver import Task
+from mcts_cpu.core.state import Execution, Prompt, State, Step
+from mcts_cpu.policy import thoughts
+from mcts_cpu.policy.formats import is_looping
+from mcts_cpu.policy.writer import Writer
+from mcts_cpu.programs import is_timeout, start_program
+from mcts_cpu.scoring.boxes import boxed_answer
+
+_INSTRUCTIONS = (
+    "Solve the problem with one short Python program that prints the exact answer. "
+    "Only SymPy and the standard library are available. "
+    "When you have seen its output, give the final answer in \\boxed{}."
+)
+_OPENING = "```python\n"
+_PROGRAM = re.compile(r"```(?:python3?|py)[ \t]*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
+_MOST_PROGRAMS = 4
+_SHOWN_BYTES = 400
+
+
+def prompt(writer: Writer, problem: str) -> Prompt:
+    return writer.prompt(problem, writer.options.program_prompt or _INSTRUCTIONS)
+
+
+def next_step(writer: Writer, state: State, draw: int | None) -> Task[Step]:
+    """A program with its output, or else the conclusion."""
+    working, done = "".join(step.text for step in state.working), state.executions
+    # A general model would solve the problem in prose first, and then only restate its answer.
+    needs_opening = not (done or writer.options.program_prompt)
+    begun = writer.append(state, Step(text=""), _OPENING if needs_opening else "")
+
+    def is_over(text: str) -> bool:
+        has_answer = bool(done) and "```" not in text and boxed_answer(text) is not None
+        is_whole = has_answer or bool(_PROGRAM.search(text))
+        return is_whole or thoughts.START in text or is_looping(text)
+
+    room = writer.room(state) - len(begun.tokens)
+    step, reason = yield from writer.write(state, draw, begun, room, is_over)
+    if thoughts.START in step.text:
+        return (yield from thoughts.think(writer, state, draw, step))
+    if found := _PROGRAM.search(step.text):
+        return (yield from _execute(writer, state, step, found[1]))
+    is_in_code = (working + step.text).count("```") % 2
+    answer = None if is_in_code or reason == "length" else boxed_answer(step.text)
+    return replace(step, is_stalled=True, is_final=answer is not None, answer=answer)
+
+
+def _execute(writer: Writer, state: State, step: Step, code: str) -> Task[Step]:
+    done = state.executions
+    earlier = [each.code for each in done if not is_timeout(each.error)]
+    output, error = yield start_program(code, earlier)
+    # A token has at least a byte, so this much fits the context.
+    room = min(_SHOWN_BYTES, writer.context_left(state.then(step)) // 2 - 20)
+    execution = Execution(code, _shortened(output, room), error and _shortened(error, room))
+    if room > 0:
+        shown = "\n".join(filter(None, [execution.output, execution.error]))
+        line_break = "" if step.text.endswith("\n") else "\n"
+        step = writer.append(state, step, f"{line_break}```output\n{shown}\n```\n")
+    is_repeat = any(each.code == code for each in done)
+    is_last = room <= 0 or is_repeat or len(done) + 1 == _MOST_PROGRAMS
+    return replace(step, execution=execution, is_stalled=is_last)
+
+
+def _shortened(text: str, room: int) -> str:
+    """Its two ends, with no fence that would close the block around it."""
+    data, half = re.sub("`{3,}", "`", text).encode(), max(room, 8) // 2 - 2
+    data = data if len(data) <= room else data[:half] + b" ... " + data[-half:]
+    return data.decode(errors="ignore")

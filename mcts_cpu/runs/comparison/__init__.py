@@ -1,0 +1,1 @@
+"""Blind strategies side by side at equal tokens, live or replayed."""

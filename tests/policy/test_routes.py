@@ -1,0 +1,133 @@
+"""The program route, and a search that has two routes, on a scripted model."""
+
+from concurrent.futures import Future
+
+import pytest
+from scripted_engine import ScriptedEngine, speaking
+
+from mcts_cpu import InputError, MCTSNode
+from mcts_cpu.core.driver import complete
+from mcts_cpu.policy.model_policy import ModelPolicy
+from mcts_cpu.policy.options import PolicyOptions
+from mcts_cpu.policy.routes import program
+from mcts_cpu.runs.records import describe_tree
+from mcts_cpu.search.loop import Search
+from mcts_cpu.search.options import SearchOptions
+from mcts_cpu.strategies import mcts
+
+PROSE = "Six sevens = 42.\n\nSo \\boxed{42}."
+RESULTS = {"6 * 7": ("42", None), "6 * 8": ("48", None), "6 * y": ("", "NameError: y")}
+
+
+def block(code):
+    shown = "\n".join(filter(None, RESULTS[code]))
+    return f"```python\n{code}\n```\n```output\n{shown}\n```\n"
+
+
+@pytest.fixture(autouse=True)
+def sandbox(monkeypatch):
+    def start_program(code, earlier):
+        future = Future()
+        future.set_result(RESULTS[code.strip()])
+        return future
+
+    monkeypatch.setattr(program, "start_program", start_program)
+
+
+def search_of(by_program, routes="program", reward=None, ctx=4096, policy=(), **options):
+    def continuation(text):
+        prompt, _, written = text.partition("reply:")
+        script = by_program if "program" in prompt else PROSE
+        if script.startswith(written):
+            return script[len(written) :]
+        return "{9}$."[len(written.rpartition("\\boxed")[2]) :]
+
+    engine = ScriptedEngine(speaking(continuation), ctx=ctx)
+    policy = ModelPolicy(engine, PolicyOptions(routes=routes, **dict(policy)))
+    root = MCTSNode(policy.start("Find 6 times 7."), options=SearchOptions(**options))
+    for start in policy.routes(root.state):
+        root.add_route(start)
+    return Search(root, policy, mcts.make(reward), is_vote=not reward)
+
+
+def solve(*arguments, **options):
+    search = search_of(*arguments, **options)
+    return complete(search.run(width=4), search.policy.engine)
+
+
+def test_an_error_goes_back_to_the_model_which_mends_it_and_concludes():
+    script = f"{block('6 * y')}Again:\n{block('6 * 7')}So \\boxed{{42}}"
+    solution = solve(f"{script}, and much more.", iterations=1)
+    assert (solution.solution, solution.answer, solution.forced) == (script, "42", False)
+    state = solution.history[0].best.state
+    assert [each.error for each in state.executions] == ["NameError: y", None]
+    assert bytes(state.token_path()).decode() == state
+    assert state.steps[0].written == len("6 * y\n```")
+
+
+def test_a_makers_protocol_lets_the_model_begin_in_words():
+    script = f"We multiply.\n{block('6 * 7')}\\boxed{{42}}"
+    assert (
+        solve(script, policy={"program_prompt": "Use programs."}, iterations=1).solution == script
+    )
+
+
+def test_a_repeated_program_ends_in_a_forced_answer():
+    solution = solve(block("6 * y") * 9, iterations=1)
+    assert solution.forced and len(solution.history[0].best.state.executions) == 2
+
+
+@pytest.mark.parametrize("ctx", [4096, 400])
+def test_a_long_output_fits_the_context_and_stays_in_its_block(ctx, monkeypatch):
+    monkeypatch.setitem(RESULTS, "noise", ("```\n" + "é" * 9000, None))
+    solution = solve("```python\nnoise\n```", iterations=1, ctx=ctx)
+    assert solution.solution.count("```") == 4 and len(solution.solution) < 400
+
+
+def test_two_routes_that_agree_end_the_search_at_once():
+    solution = solve(block("6 * 7") + "\\boxed{42.0}", "prose,program")
+    assert (solution.iterations, solution.stop_reason) == (2, "agreement")
+    assert (solution.routes, solution.unsure) == (("program", "prose"), False)
+    nodes = describe_tree(solution, "42")["nodes"]
+    assert [node["route"] for node in nodes if node["parent"] == 0] == ["prose", "program"]
+    assert [each["output"] for node in nodes for each in node.get("programs", [])] == ["42"]
+
+
+@pytest.mark.parametrize(("routes", "answer"), [("prose,program", "42"), ("program,prose", "48")])
+def test_routes_that_differ_go_on_and_a_tie_goes_to_the_first_named(routes, answer):
+    solution = solve(block("6 * 8") + "\\boxed{48}", routes, iterations=6)
+    assert (solution.answer, solution.stop_reason, solution.unsure) == (answer, "iterations", True)
+    assert [route.visits for route in solution.tree.routes] == [3, 3]
+
+
+def test_a_guess_after_a_failed_program_is_no_second_route():
+    solution = solve(block("6 * y") + "\\boxed{42}", "prose,program", iterations=2)
+    assert (solution.routes, solution.unsure) == (("prose",), True)
+
+
+def test_a_reward_tries_each_route_greedily_first():
+    solution = solve(block("6 * 8") + "\\boxed{48}", "program,prose", lambda s: s.answer == "42")
+    assert (solution.answer, solution.stop_reason, solution.confidence) == ("42", "reward", None)
+    assert [each.rollout.is_greedy for each in solution.history] == [True, True]
+
+
+def test_unfinished_work_is_kept_and_its_guess_has_no_confidence():
+    solution = solve("", "prose", max_tokens=26)
+    assert solution.solution == "Six sevens\n\nThe answer is $\\boxed{9}$."
+    assert (solution.stop_reason, solution.confidence, solution.forced) == ("tokens", 0, True)
+    assert solve(block("6 * 7"), max_tokens=19).solution.startswith("```python\n6 *\n```\n")
+
+
+def test_the_first_solution_alone_is_shown_as_it_is_written():
+    search, seen = search_of(block("6 * 8") + "\\boxed{48}", "prose,program", iterations=6), []
+    search.watch(seen.append)
+    complete(search.run(width=4), search.policy.engine)
+    assert seen == [PROSE[:end] for end in range(1, len(PROSE) + 1)]
+
+
+def test_routes_are_read_as_people_type_them():
+    for given in ("Prose, program", "prose+program", ["prose", "program", "prose"]):
+        assert PolicyOptions(routes=given).routes == "prose,program"
+    for given in ("prose,code", "", 3):
+        with pytest.raises(InputError, match="--routes must be one of"):
+            PolicyOptions(routes=given)

@@ -1,0 +1,116 @@
+"""`compare`, live and replayed, and the rollouts that it replays."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from paths import DATA
+
+from mcts_cpu import InputError
+from mcts_cpu.cli.main import group
+from mcts_cpu.runs.comparison.arms import Arm, Moment
+from mcts_cpu.runs.comparison.figures import majority_at, pass_at, within
+from mcts_cpu.runs.comparison.replay import Store
+from scripts import compare_strategies
+
+STUB = "--model stub --data sample --n 6"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda line: CliRunner().invoke(group, line.split(), catch_exceptions=False).stdout
+
+
+def row(route, vote, *, greedy=False, problem="p", **more):
+    """Answer 0 is the right one."""
+    facts = {"id": problem, "route": route, "vote": vote, "correct": vote == 0, "greedy": greedy}
+    usual = {"kind": "blind", "independent": True, "forced": False, "warning_signs": []}
+    return facts | usual | {"tokens": 100 if route == "prose" else 40, "logprob": -1.0} | more
+
+
+def test_a_replay_spends_and_answers_as_the_strategy_would():
+    store = Store(
+        [row("prose", 1, greedy=True), row("program", 0, greedy=True)]
+        + [row(route, 0) for route in ("prose", "program") * 3]
+    )
+    assert store.replay(Arm("greedy", ("prose",))) == [[Moment(100, False, True)]]
+    assert store.replay(Arm("majority", ("prose",)))[0][-1] == Moment(300, True, False)
+    [trace] = store.replay(Arm("mcts", ("prose", "program")))
+    assert [moment.tokens for moment in trace] == [100, 140, 240, 280]
+    assert [moment.correct for moment in trace] == [False, False, True, True]
+
+
+def test_a_replay_gives_every_problem_equally_many_samples():
+    store = Store([row("prose", 0), *[row("prose", 1, problem="hard")] * 5])
+    assert list(map(len, store.samples("prose"))) == [1, 1]
+    with pytest.raises(InputError, match="not recorded"):
+        store.replay(Arm("greedy", ("prose",)))
+
+
+def test_a_budget_is_a_mean_so_what_one_search_saves_another_spends():
+    easy = [Moment(10, True, False)]
+    hard = [Moment(tokens, tokens > 40, True) for tokens in (10, 30, 50, 70)]
+    assert [[end.tokens for end in within([easy, hard], b)] for b in (1, 29, 30, 99)] == [
+        [10, 10], [10, 30], [10, 50], [10, 70],
+    ]  # fmt: skip
+
+
+def test_pass_and_majority_at_k():
+    samples = [[row("prose", vote) for vote in (0, 1, 1, None)]]
+    assert [pass_at(k, samples) for k in (1, 2, 4)] == [0.25, 0.5, 1]
+    assert [majority_at(k, samples) for k in (1, 4)] == [0.25, 0]
+    assert majority_at(2, [samples[0][:2]]) == 0.5
+
+
+@pytest.mark.slow
+def test_a_recording_is_exported_without_text_and_replays_as_its_folder_does(cli):
+    cli(f"run {STUB} --reward vote --routes prose,program --no-early-stop --iterations 8 --out r")
+    cli("export r --format rollouts")
+    cli("export r --format rollouts --no-text --out store.jsonl.gz")
+    rows = list(map(json.loads, Path("r/rollouts.jsonl").read_text().splitlines()))
+    assert len(rows) == 48 and sum(each["greedy"] for each in rows) == 12
+    assert all(
+        each["logprob"] == pytest.approx(sum(each["step_logprobs"]), abs=1e-3) for each in rows
+    )
+    stored = gzip.decompress(Path("store.jsonl.gz").read_bytes()).decode()
+    assert "prompt" not in stored and "gives" not in stored
+    table = cli("compare store.jsonl.gz")
+    assert table == cli("compare r")
+    assert "stub on sample, n = 6, blind, replayed, simulated" in table
+    assert "mcts@prose,program" in table and "pass@k (answer-guided)" in table
+    assert "n = 2," in cli("compare r --offset 4 --arm best-of-n@program")
+    assert Path("results/plots/comparison.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.slow
+def test_a_live_comparison_resumes_and_the_script_makes_one(cli):
+    table = cli(f"compare {STUB} --budget 300")
+    assert "blind, live, simulated" in table and table == cli(f"compare {STUB} --budget 300")
+    assert len(list(Path("results/runs/comparison").iterdir())) == 3
+    words = ["--model", "stub", "--n", "3", "--budget", "250"]
+    result = CliRunner().invoke(compare_strategies.command, words, catch_exceptions=False)
+    assert "against majority" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("compare guided", "answer-guided run cannot be replayed"),
+        ("compare old", "did not store each rollout's tokens"),
+        ("compare junk.gz", "not a file of rollouts"),
+        ("compare guided/problems.jsonl", "is damaged"),
+        ("compare guided --temperature 1", "--temperature does not apply"),
+        ("compare --reward answer", "--reward does not apply"),
+        ("compare --arm beam", "must be one of"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(cli, line, cause):
+    cli("run --model stub --data sample --n 1 --iterations 1 --out guided")
+    shutil.copytree(DATA / "release/vote", "old")
+    Path("junk.gz").write_text("text")
+    with pytest.raises(InputError, match=cause):
+        cli(line)
