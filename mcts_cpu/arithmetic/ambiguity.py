@@ -12,7 +12,8 @@ from mcts_cpu.notation.units import differ_in_size, find_unit, unit_of
 NEARBY = 80  # characters on either side of an equality that can change its meaning
 
 _OTHER_ARITHMETIC = re.compile(
-    r"\bbases?[- ~$\\(]*(?:[0-9]|[a-z]\b(?! \w)|two|three|four|five|six|seven|eight|nine|twelve)"
+    r"\bbases?(?! [0-9.]+ ?(?:[cmk]?m|in(?:ches)?|ft|feet|units)\b|[^.]{0,30}\bheight)"
+    r"[- ~$\\(]*(?:[0-9]|[a-z]\b(?! \w)|two|three|four|five|six|seven|eight|nine|twelve)"
     r"|\b(?:what|which|another|number) base\b|binary|ternary|octal|hexadecimal|[0-9]_[{0-9]"
     r"|mod(?:ulo|ulus|ular)?\b|congruent (?:to )?\W*[0-9]|\\equiv|≡|residue|remainders? when"
     r"|(?:units?|ones|last|last \w+)['’]? digit|\\mathbb\{[ZF]\}_|\bxor\b|boolean"

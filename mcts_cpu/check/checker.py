@@ -125,7 +125,7 @@ def detect(method: str, judge: Judge, submission: Submission) -> Task[CheckResul
     settled = {}
     if method == "hybrid":
         symbolic = enumerate(check_symbolic(problem, steps).steps, 1)
-        settled = {n: step for n, step in symbolic if step.proven and step.verdict.is_error}
+        settled = {n: step for n, step in symbolic if step.certainty == "proven"}
     reference = (submission.reference or "").strip()
     if not reference and method != "direct" and len(settled) < len(steps):
         reference = yield from fit_reference(judge, problem, steps)

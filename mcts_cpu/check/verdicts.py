@@ -25,14 +25,28 @@ class Verdict(str, Enum):
 class StepVerdict:
     """One step, its verdict and the reason for it.
 
-    `proven` is true where exact arithmetic shows the step to be false, and
-    false where the verdict is inferred.
+    `proven` is true where computation shows the step to be wrong, and false where that is
+    inferred from wording or said by a model.
     """
 
     text: str
     verdict: Verdict
     evidence: str = ""
     proven: bool = False
+
+    @property
+    def certainty(self) -> str | None:
+        """For an error, "proven" or "suspected"; else None."""
+        if not self.verdict.is_error:
+            return None
+        return "proven" if self.proven else "suspected"
+
+
+def as_question(evidence: str) -> str:
+    """The wording of a suspicion."""
+    if evidence.endswith("?"):
+        return evidence
+    return ": ".join(filter(None, [evidence.rstrip(". "), "is this step right?"]))
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,16 @@ class CheckResult:
         """The verdict on the first wrong step, such as "calculation"; else None."""
         number = self.error_step
         return None if number is None else self.steps[number - 1].verdict.value
+
+    @property
+    def certainty(self) -> str | None:
+        """Whether the error in the first wrong step is "proven" or "suspected"; else None."""
+        number = self.error_step
+        return None if number is None else self.steps[number - 1].certainty
+
+    @property
+    def has_proven_error(self) -> bool:
+        return any(step.certainty == "proven" for step in self.steps)
 
     @property
     def checked_steps(self) -> int:

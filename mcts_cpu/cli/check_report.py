@@ -21,7 +21,8 @@ def describe(mark: Mark, among_others: bool) -> str:
         text = textwrap.indent(step.text, _MARGIN).lstrip()
         lines.append(f"{number:>3}  {step.verdict.value:<15}{text}")
         if step.evidence and step.verdict is not Verdict.correct:
-            lines.append(textwrap.indent(f"-> {step.evidence}", _MARGIN))
+            certainty = f" [{step.certainty}]" if step.certainty else ""
+            lines.append(textwrap.indent(f"-> {step.evidence}{certainty}", _MARGIN))
     lines.append(_conclusion(mark))
     if mark.answer:
         sentence = mark.answer_evidence or f"the final answer {mark.answer.given} is right"
@@ -39,6 +40,8 @@ def _conclusion(mark: Mark) -> str:
     if mark.status is Status.blank:
         return "Blank."
     if result.error_step is not None:
+        if result.certainty == "suspected":
+            return f"Is step {result.error_step} wrong? Suspected, not proven: {result.error_type}."
         return f"Error in step {result.error_step}: {result.error_type}."
     if mark.obstacle:
         return f"Not checked: {mark.obstacle}."

@@ -20,6 +20,10 @@ _SEPARATOR = r"(?:,\\!|\{,\}|\\,|[, \u00a0\u2009\u202f])"
 _THOUSANDS = re.compile(
     rf"{_LEADING_GROUP}(?:(?! [0-9]{{3}}/){_SEPARATOR}[0-9]{{3}}(?![0-9]))+(?:\.[0-9]+)?"
 )
+# Points that can only part thousands: 1.200,50 and 1.200.000.
+_GERMAN = re.compile(
+    rf"{_LEADING_GROUP}(?:(?:\.[0-9]{{3}})+,[0-9]+|(?:\.[0-9]{{3}}){{2,}}(?![0-9]))"
+)
 _ANY_GROUPING = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:[, ']\d{3})+|(?:,\d\d)+,\d{3})(?![\d,/])")
 COMMA_GROUPED = re.compile(
     r"(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:(?:,\d{3})+|(?:,\d\d)+,\d{3})(?!\d|,\d)"
@@ -41,6 +45,7 @@ NUMERAL = "|".join(
     [
         r"[0-9]+(?: [0-9]+/[0-9]+(?![0-9]|\.[0-9])| ?\\[dt]?frac\{[0-9]+\}\{[0-9]+\})",
         rf"(?:[0-9]+ ?)?[{VULGAR}]",
+        _GERMAN.pattern,
         _THOUSANDS.pattern,
         r"(?<![0-9],)[0-9]+(?:,|\{,\})[0-9]+(?![0-9]|[,.][0-9])",
         r"[0-9]+(?:\.[0-9]+)?|(?<![\w.)])\.[0-9]+",
@@ -65,6 +70,8 @@ def read_numeral(text: str) -> Numeral | None:
         return Numeral(Fraction(read_words(text)))
     if len(text) > MAX_DIGITS:
         return None
+    if _GERMAN.fullmatch(text):
+        return read_numeral(text.replace(".", ""))
     if text.isdecimal():
         return Numeral(Fraction(int(text)))
     if parts := _fraction_parts(tidy(text) if text[-1] in VULGAR else text):

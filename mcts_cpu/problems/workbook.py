@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.worksheet.worksheet import Worksheet
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.notation.typography import SUPERSCRIPTS
 from mcts_cpu.problems.cells import Garbled, cell_text
 from mcts_cpu.problems.table import HeaderNames, Row, Table, quoted, table_from_grid
 
@@ -33,7 +35,7 @@ def open_workbook(path: Path, **options: bool) -> openpyxl.Workbook:
 
 def read_workbook(path: Path, names: HeaderNames, sheet: str | None) -> Table:
     formulas = open_workbook(path)
-    sheets = open_workbook(path, data_only=True).worksheets
+    sheets = open_workbook(path, data_only=True, rich_text=True).worksheets
     if sheet is None:
         chosen = [each for each in sheets if each.sheet_state == "visible"]
     else:
@@ -86,9 +88,24 @@ def _typed(cell: Any, formulas: Worksheet) -> object:
             f"{place} holds the date or time {shown}, which is what a spreadsheet makes of "
             "1/2 or 12:4; format the column as Text and type it again",
         )
+    if isinstance(value, CellRichText):
+        value = "".join(map(_run_text, value))
     if isinstance(value, str):
         return _ESCAPED_CONTROL.sub(lambda found: chr(int(found[1], 16)), value)
     return value if isinstance(value, bool) else _typed_number(value, cell.number_format)
+
+
+def _run_text(run: str | TextBlock) -> str:
+    """Raised and lowered text keeps its meaning: 5 with a raised 2 is not 52."""
+    if isinstance(run, str):
+        return run
+    sign = {"superscript": "^", "subscript": "_"}.get(run.font.vertAlign or "")
+    text = run.text.strip()
+    if not sign or not text or text in ("st", "nd", "rd", "th", "o", "°"):
+        return run.text
+    if sign == "^" and text.isascii() and text.isdigit():
+        return run.text.translate(str.maketrans("0123456789", SUPERSCRIPTS))
+    return run.text.replace(text, f"{sign}{{{text}}}" if sign == "_" else f"^({text})")
 
 
 def _typed_number(value: float, number_format: str) -> object:

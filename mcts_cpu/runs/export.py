@@ -47,7 +47,7 @@ class _GradedTree:
 
     def _has_false_arithmetic(self, problem: str, path: list[int]) -> bool:
         result = check_symbolic(problem, list(working_in(self.nodes, path).values()))
-        return any(step.proven and step.verdict.is_error for step in result.steps)
+        return result.has_proven_error
 
 
 def _sft(tree: _GradedTree) -> Iterator[Json]:

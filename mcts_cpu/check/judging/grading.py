@@ -1,11 +1,11 @@
 """A model grades a solution step by step, alone or against a reference."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcts_cpu.check.judging import prompts
-from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
+from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict, as_question
 from mcts_cpu.core.driver import Task
 from mcts_cpu.core.requests import Meter
 from mcts_cpu.policy.chat import Chat, Conversation
@@ -74,7 +74,12 @@ def grade(
             step, conversation = yield from _grade_step(judge, conversation, number, text, options)
         graded.append(step)
     judge.show("Grading", "\n".join(_verdict_line(n, step) for n, step in enumerate(graded, 1)))
-    return CheckResult(tuple(graded))
+    return CheckResult(tuple(map(_worded, graded)))
+
+
+def _worded(step: StepVerdict) -> StepVerdict:
+    is_suspected = step.certainty == "suspected"
+    return replace(step, evidence=as_question(step.evidence)) if is_suspected else step
 
 
 def _grade_step(

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mcts_cpu.algebra import judge_answer
 from mcts_cpu.notation.answer_units import FACTORS, is_unit
 from mcts_cpu.notation.number_words import in_digits
 from mcts_cpu.notation.numerals import NUMERAL, with_decimal_points
@@ -52,6 +53,8 @@ class FinalAnswer:
     """What the pupil concluded; None if the work reaches no answer."""
     expected: str
     is_right: bool
+    fault: str = ""
+    """What is amiss with an answer of the right value, such as "not simplified"."""
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,17 @@ class _Quantity:
 
 def grade_final_answer(problem: str, steps: Sequence[str], expected: str) -> FinalAnswer:
     if marked := marked_answer("\n".join(steps).strip()):
+        steps = [marked]
+    if answer := judge_answer(problem, steps, expected):
+        # The scorer reads more of LaTeX, and has the last word on a marked answer's value.
+        is_right = (
+            answer.is_right
+            or not answer.fault
+            and bool(marked)
+            and _same(problem, marked or "", expected)
+        )
+        return FinalAnswer(marked or answer.given, expected, is_right, answer.fault)
+    if marked:
         return FinalAnswer(marked, expected, _same(problem, marked, expected))
     statements = _statements(steps)
     if not statements:
@@ -162,6 +176,8 @@ def _same(problem: str, given: str, expected: str) -> bool:
         readings.append(_ONE_LETTER_UNIT.sub("", readings[-1]))
     if re.search(r"(?<![A-Za-z])[A-Z](?![A-Za-z])", given) and not re.search("[A-Z]", expected):
         readings.append(given.lower())  # A phone turns x into X.
+    if (pence := re.fullmatch(r"(\d+) ?p", given)) and "£" in expected:
+        readings.append(f"£{int(pence[1]) / 100:.2f}")
     value, _, word = readings[-1].rpartition(" ")
     if (
         word.removesuffix("s") in FACTORS and word in problem.lower()

@@ -46,8 +46,11 @@ class MarkedFile:
         if not is_finished and self.path.exists():
             self.path = self.path.with_stem(f"{self.path.stem}-unfinished")
         names = _COLUMNS + (_ANSWER_COLUMNS if any(mark.answer for mark in marks) else ())
-        added = {mark.work.row_number: _cells(mark)[: len(names)] for mark in marks}
-        added[self._table.header.number] = [self._unused(name) for name in names]
+        added = {
+            mark.work.row_number: [*_cells(mark)[: len(names)], mark.result.certainty]
+            for mark in marks
+        }
+        added[self._table.header.number] = [self._unused(name) for name in (*names, "certainty")]
         with replacing(self.path) as partial:
             if self._suffix != ".xlsx":
                 self._write_delimited(partial, added)

@@ -14,6 +14,7 @@ from mcts_cpu.scoring import ScorerError
 
 class Status(str, Enum):
     error = "error"
+    suspected = "suspected"
     no_error_found = "no error found"
     not_checked = "not checked"
     blank = "blank"
@@ -34,8 +35,10 @@ class Mark:
 
     @property
     def status(self) -> Status:
-        if self.result.error_step is not None or self.has_wrong_answer:
+        if self.result.has_proven_error or self.has_wrong_answer:
             return Status.error
+        if self.result.error_step is not None:
+            return Status.suspected
         if not self.work.steps and not self.obstacle:
             return Status.blank
         return Status.no_error_found if self.result.checked_steps else Status.not_checked
@@ -46,21 +49,33 @@ class Mark:
             return None
         if self.answer.given is None:
             return f"no final answer was found; the expected answer is {self.answer.expected}"
+        if self.answer.fault:
+            return f"the final answer {self.answer.given} is {self.answer.fault}"
         return f"the final answer {self.answer.given} does not match {self.answer.expected}"
 
     @property
     def evidence(self) -> str:
         number = self.result.error_step
         in_steps = self.obstacle if number is None else self.result.steps[number - 1].evidence
-        return "; ".join(filter(None, (in_steps, self.answer_evidence)))
+        parts = [in_steps, self.answer_evidence]
+        # A question comes last.
+        return "; ".join(
+            filter(None, parts[::-1] if self.result.certainty == "suspected" else parts)
+        )
 
     def as_json(self) -> dict[str, object]:
         return {
             "id": self.work.id,
             "error_step": self.result.error_step,
             "error_type": self.result.error_type,
+            "certainty": self.result.certainty,
             "steps": [
-                {"text": step.text, "verdict": step.verdict.value, "evidence": step.evidence}
+                {
+                    "text": step.text,
+                    "verdict": step.verdict.value,
+                    "evidence": step.evidence,
+                    "certainty": step.certainty,
+                }
                 for step in self.result.steps
             ],
             "status": self.status.value,

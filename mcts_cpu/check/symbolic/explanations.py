@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from mcts_cpu.check.symbolic.derivations import Source, amounts
-from mcts_cpu.check.symbolic.knowledge import unit_factors
-from mcts_cpu.check.symbolic.quantities import ALIKE, CLOSE, SLIP, phrases_at, relative_gap
+from mcts_cpu.check.symbolic.quantities import ALIKE, CLOSE, SLIP
 from mcts_cpu.check.symbolic.steps import Finding
 from mcts_cpu.check.symbolic.untraced import UntracedNumber
 from mcts_cpu.check.verdicts import Verdict
@@ -16,20 +15,22 @@ NO_ERROR = Finding(Verdict.correct, "", 0)
 
 
 def made_up(number: UntracedNumber) -> Finding:
-    evidence = f"{number.quantity.text} comes neither from the problem nor from an earlier step"
+    evidence = f"where does {number.quantity.text} come from?"
     return Finding(Verdict.hallucination, evidence, number.value)
 
 
 def _underived(number: UntracedNumber) -> Finding | None:
     if number.derivation is None:
         return None
-    evidence = f"{number.quantity.text} is {number.derivation.text}, which no step works out"
+    evidence = (
+        f"is a step missing that works out {number.quantity.text} as {number.derivation.text}?"
+    )
     return Finding(Verdict.missing_step, evidence, number.value)
 
 
 def _misquoted(number: UntracedNumber, sources: Iterable[Source], within: float) -> Finding | None:
     source = number.nearest(sources, within)
-    evidence = f"uses {number.quantity.text} in place of {source}"
+    evidence = f"should {number.quantity.text} be {source}?"
     return Finding(Verdict.reference, evidence, number.value) if source else None
 
 
@@ -56,10 +57,6 @@ follows_from_several_unused = _when(lambda n: n.unused_inputs > 1, _underived)
 follows_from_unused = _when(lambda n: n.unused_inputs and not n.may_be_count, _underived)
 slip_for_unused = _misquotes(lambda n: n.replaceable, SLIP)
 slip_for_ignored_condition = _misquotes(lambda n: amounts(n.known.ignored), CLOSE)
-# It counts the same thing as a condition that no step mentions.
-replaces_same_noun = _misquotes(lambda n: n.with_same_noun(n.known.ignored), ALIKE)
-# A condition that is needed twice can be right once and misquoted once.
-resembles_used_same_noun = _misquotes(lambda n: n.with_same_noun(n.known.recent), ALIKE)
 
 
 def worked_out_in_words(number: UntracedNumber) -> Finding | None:
@@ -72,12 +69,6 @@ def worked_out_in_words(number: UntracedNumber) -> Finding | None:
 def rests_only_on_new_fact(number: UntracedNumber) -> Finding | None:
     has_other_cause = number.unused_inputs or number.nearest(number.replaceable, CLOSE)
     return made_up(number) if number.cites_new_fact and not has_other_cause else None
-
-
-def multiple_of_unused(number: UntracedNumber) -> Finding | None:
-    is_multiple = number.unused_inputs and number.derivation and number.derivation.is_natural
-    is_telling = not number.may_be_count or number.nearest(number.replaceable, ALIKE)
-    return _underived(number) if is_multiple and is_telling else None
 
 
 def follows_from_used_values(number: UntracedNumber) -> Finding | None:
@@ -94,43 +85,9 @@ def resembles_used_value(number: UntracedNumber) -> Finding | None:
     return _misquoted(number, number.known.recent, SLIP if number.derivation else CLOSE)
 
 
-def misquotes_wording(number: UntracedNumber) -> Finding | None:
-    """It repeats a condition in the problem's own words, with another number."""
-    known = number.known
-    mentions = [m for m in number.step.prose if m.value == number.value]
-    phrases = {phrase for m in mentions for phrase in phrases_at(m, number.step.text)}
-    quoted = [
-        source
-        for source in known.recent
-        if phrases and not source.step and phrases & phrases_at(source.quantity, known.problem)
-    ]
-    if not quoted or any(source.quantity.value == number.value for source in quoted):
-        return None
-    if number.unused_inputs > 1:  # "has 21 sweets", after eating 4 of 25
-        return None
-    return _misquoted(number, filter(known.is_unused, quoted), within=1)
-
-
-def misquotes_conversion(number: UntracedNumber) -> Finding | None:
-    """It is near the factor between two units of the problem, and that factor goes unused."""
-    for factor in unit_factors(number.known.problem):
-        is_near = relative_gap(factor, number.value) <= CLOSE
-        if is_near and not number.known.mentions[factor] and not number.is_in_prose:
-            evidence = f"uses {number.quantity.text} in place of {factor}, which converts the units"
-            return Finding(Verdict.reference, evidence, number.value, tentative=True)
-    return None
-
-
 def replaces_result(number: UntracedNumber) -> Finding | None:
     """A step works out a value, and then a like one is used instead."""
     dropped = [s for s in number.known.unused if s.step and s not in number.inputs]
-    return _misquoted(number, dropped, CLOSE)
-
-
-def replaces_condition(number: UntracedNumber) -> Finding | None:
-    if number.value <= 2 or number.value in number.known.implied:
-        return None
-    dropped = [source for source in amounts(number.known.unused) if not source.step]
     return _misquoted(number, dropped, CLOSE)
 
 

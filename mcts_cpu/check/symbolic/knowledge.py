@@ -2,9 +2,6 @@
 
 import re
 from functools import lru_cache
-from itertools import permutations
-
-from mcts_cpu.notation.units import units_in
 
 ALWAYS_KNOWN = frozenset({0.0, 1.0, 2.0, 100.0})
 
@@ -41,13 +38,6 @@ _TOPIC = re.compile("|".join(f"({words})" for words in _FACTS))
 def common_knowledge(words: set[str]) -> set[float]:
     """The constants that go with what some words speak of, such as 60 with hours."""
     return set(ALWAYS_KNOWN).union(*map(_constants, words))
-
-
-def unit_factors(text: str) -> list[int]:
-    """The whole numbers that convert between the units that a text names."""
-    pairs = permutations(units_in(text), 2)
-    ratios = (a.size / b.size for a, b in pairs if a.dimension == b.dimension != "count")
-    return sorted({int(ratio) for ratio in ratios if ratio.denominator == 1})
 
 
 @lru_cache(maxsize=20_000)

@@ -41,7 +41,7 @@ class KnownValues:
         """Count a condition as used where mental arithmetic takes it in another shape."""
         known = values_of(self.givens) | values_of(r for s in self.steps for r in s.results)
         for given in self.givens[-MAX_SOURCES:]:
-            if values := substitutes(given, self.steps, known):
+            if values := substitutes(given, self.problem, self.steps, known):
                 self._accept(values, given)
         for larger, smaller in pairwise(self.givens):
             if values := mixed_measure(larger, smaller) & self.mentions.keys():

@@ -1,23 +1,24 @@
 """Values that mental arithmetic puts in the place of a condition."""
 
+import re
 from collections.abc import Sequence
 
 from mcts_cpu.check.symbolic.quantities import Quantity, round_off, values_of
 from mcts_cpu.check.symbolic.steps import ParsedStep
 from mcts_cpu.notation.units import unit_of
 
-_COMPANIONS = frozenset(
-    ["friend", "roommate", "classmate", "colleague", "teammate", "sibling", "brother", "sister"]
-)
+_IN_COMPANY = re.compile(r"\b(?:(?:[A-Z]\w*|s?he|me) and(?: [a-z]+)?|with (?:his|her|my|their)) $")
 
 
-def substitutes(given: Quantity, steps: Sequence[ParsedStep], known: set[float]) -> set[float]:
+def substitutes(
+    given: Quantity, problem: str, steps: Sequence[ParsedStep], known: set[float]
+) -> set[float]:
     """The operands that do a condition's work, if the solution never writes it down."""
     operands = values_of(operand for step in steps for operand in step.operands)
     if given.scales or given.value in operands:
         return set()
-    if not _COMPANIONS.isdisjoint(word.removesuffix("s") for word in given.unit[:3]):
-        return {given.value + 1} & operands  # Jo and her 4 friends are 5
+    if given.value + 1 in operands and _IN_COMPANY.search(problem[: given.start][-40:]):
+        return {given.value + 1}  # Jo and her 4 friends are 5
     later: set[float] = set()
     for step in reversed(steps):
         values = values_of(step.operands)

@@ -1,20 +1,21 @@
-"""The symbolic method: exact arithmetic and operand tracing, with no model."""
+"""The symbolic method: exact arithmetic, algebra and operand tracing, with no model."""
 
 import re
 from collections.abc import Sequence
 
+from mcts_cpu import algebra
 from mcts_cpu.arithmetic.ambiguity import is_other_arithmetic
 from mcts_cpu.check.splitting import as_steps
-from mcts_cpu.check.symbolic.equations import follow_equations
 from mcts_cpu.check.symbolic.known_values import KnownValues
 from mcts_cpu.check.symbolic.omissions import find_omission
 from mcts_cpu.check.symbolic.quantities import Quantity, find_quantities, values_of
-from mcts_cpu.check.symbolic.steps import Finding, ParsedStep
+from mcts_cpu.check.symbolic.steps import Finding, ParsedStep, words_of
 from mcts_cpu.check.symbolic.tracing import trace_steps
-from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
+from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict, as_question
 from mcts_cpu.limits import require_text
 
 MAX_TRACED_NUMBERS = 500  # beyond this nearly any value follows from the others by chance
+_FEWEST_WORDS = 7  # a shorter question is a bare sum, whose numbers are rightly reshaped
 
 _BEYOND_WORD_PROBLEMS = re.compile(
     r"\\(?!text|times|cdot\b|div|d?frac|boxed|left|right|approx|quad|math|begin|end)[a-z]{2}"
@@ -32,14 +33,15 @@ def check_symbolic(problem: str, steps: str | Sequence[str]) -> CheckResult:
     require_text(problem=problem)
     steps = as_steps(steps)
     parsed = [ParsedStep(step, problem) for step in steps]
-    findings = follow_equations(problem, parsed)
-    givens = find_quantities(problem)
-    if givens and _is_word_problem(problem, steps):
-        findings = _trace(problem, givens, parsed, findings)
+    is_usual = not any(map(is_other_arithmetic, (problem, *steps)))
+    lines = algebra.check_working(problem, steps) if is_usual else {}
+    givens, findings = find_quantities(problem), {}
+    if givens and is_usual and _is_word_problem(problem, steps):
+        findings = _trace(problem, givens, parsed, any(line.is_error for line in lines.values()))
     origins: dict[float, int] = {}  # a wrong value, and the step where the error began
     verdicts = []
     for number, step in enumerate(parsed, 1):
-        verdict = _judge(step, findings.get(number), origins)
+        verdict = _judge(step, lines.get(number), findings.get(number), origins)
         if verdict.verdict is Verdict.unchecked and _repeats_result(parsed, number):
             verdict = StepVerdict(step.text, Verdict.correct)
         if verdict.verdict.is_error or verdict.verdict is Verdict.secondary:
@@ -51,16 +53,28 @@ def check_symbolic(problem: str, steps: str | Sequence[str]) -> CheckResult:
     return CheckResult(tuple(verdicts))
 
 
-def _judge(step: ParsedStep, finding: Finding | None, origins: dict[float, int]) -> StepVerdict:
+def _judge(
+    step: ParsedStep,
+    line: algebra.Finding | None,
+    finding: Finding | None,
+    origins: dict[float, int],
+) -> StepVerdict:
     for claim in step.claims:
         if claim.holds is False:
             return StepVerdict(step.text, Verdict.calculation, claim.evidence, proven=True)
+    if line and line.is_error:
+        verdict = Verdict.calculation if line.kind == "wrong" else Verdict.missing_step
+        evidence = line.evidence if line.is_proven else as_question(line.evidence)
+        return StepVerdict(step.text, verdict, evidence, line.is_proven)
     if finding:
         return StepVerdict(step.text, finding.verdict, finding.evidence)
     value, origin = _origin(step, origins)
     if origin:
         evidence = f"uses {value}, which rests on the error in step {origin}"
         return StepVerdict(step.text, Verdict.secondary, evidence)
+    if line:
+        verdict = Verdict.secondary if line.kind == "carried" else Verdict.correct
+        return StepVerdict(step.text, verdict, line.evidence)
     checked = any(claim.holds for claim in step.claims)
     return StepVerdict(step.text, Verdict.correct if checked else Verdict.unchecked)
 
@@ -86,19 +100,18 @@ def _origin(step: ParsedStep, origins: dict[float, int]) -> tuple[str, int]:
 
 def _is_word_problem(problem: str, steps: Sequence[str]) -> bool:
     """Elsewhere a solver rightly draws on formulas and facts that we cannot trace."""
-    if _VARIABLE.search(problem):
+    if _VARIABLE.search(problem) or len(words_of(problem)) < _FEWEST_WORDS:
         return False
-    texts = (problem, *steps)
-    return not any(_BEYOND_WORD_PROBLEMS.search(t) or is_other_arithmetic(t) for t in texts)
+    return not any(map(_BEYOND_WORD_PROBLEMS.search, (problem, *steps)))
 
 
 def _trace(
-    problem: str, givens: list[Quantity], steps: list[ParsedStep], findings: dict[int, Finding]
+    problem: str, givens: list[Quantity], steps: list[ParsedStep], is_wrong: bool
 ) -> dict[int, Finding]:
     if sum(len(step.numbers) for step in steps) > MAX_TRACED_NUMBERS:
-        return findings
+        return {}
     known = KnownValues(problem, givens, steps)
     traced = trace_steps(known)
-    if traced or findings or any(claim.holds is False for step in steps for claim in step.claims):
-        return traced | findings
+    if traced or is_wrong or any(claim.holds is False for step in steps for claim in step.claims):
+        return traced
     return find_omission(known)

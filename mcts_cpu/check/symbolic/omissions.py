@@ -11,11 +11,6 @@ from mcts_cpu.notation.units import find_unit
 
 _CLAUSE_END = re.compile(r"[.?!;,] | and | while | but ")
 _ASKS = re.compile(r"\b(?:how|what)\b[^.]*$", re.IGNORECASE)
-_NAME = re.compile(r"\b[A-Z][a-z]+")
-_NOT_A_NAME = re.compile(
-    r"An?|The\w*|Th[ia]\w+|He|His|She|Her|I[fnt]|Its|On|At|For|Each|Every|After|When|Last|Next|How"
-    r"|\w+day"
-)
 
 
 def find_omission(known: KnownValues) -> dict[int, Finding]:
@@ -30,14 +25,10 @@ def find_omission(known: KnownValues) -> dict[int, Finding]:
         if given in touched or not _matters(given, nouns - {""}):
             continue
         peers = [other for other in touched if other.noun == given.noun]
-        if not (
-            _refers_back(given, problem)
-            or _is_about_bystander(given, known)
-            or _is_passed_over(given, peers, problem)
-        ):
+        if not _is_passed_over(given, peers, problem):
             if mix_up := _find_mix_up(given, known):
                 return mix_up
-            evidence = f"no step works with {given.text} from the problem"
+            evidence = f"should a step use {given.text} from the problem?"
             return {first: Finding(Verdict.missing_step, evidence, given.value)}
     return {}
 
@@ -58,7 +49,7 @@ def _find_mix_up(omitted: Quantity, known: KnownValues) -> dict[int, Finding]:
             subject = topics(words_of(_clause(omitted, known.problem)))
             subject -= topics(words_of(_clause(other, known.problem)))
             number, _ = max(reversed(uses), key=lambda use: len(subject & topics(use[1].words)))
-            evidence = f"uses {other.text} in place of {omitted.text} from the problem"
+            evidence = f"should {other.text} be {omitted.text} from the problem?"
             return {number: Finding(Verdict.reference, evidence, other.value)}
     return {}
 
@@ -77,24 +68,6 @@ def _matters(given: Quantity, nouns: set[str]) -> bool:
     is_slight = given.value <= 1 or given.text.isalpha() and given.value <= 2
     adds = not {"more", "new", "fewer", "less", "additional"}.isdisjoint(given.unit[:2])
     return given.scales or not is_slight and (adds or given.noun in nouns)
-
-
-def _refers_back(given: Quantity, problem: str) -> bool:
-    """As in "the three friends"."""
-    is_count = given.text.isalpha() and not given.scales
-    return is_count and problem.endswith(("the ", "all ", "these "), 0, given.start)
-
-
-def _is_about_bystander(given: Quantity, known: KnownValues) -> bool:
-    """Whether it is about somebody whom neither the question nor the solution names."""
-    problem = known.problem
-    clause, question = _clause(given, problem), re.split(r"[.!] ", problem.strip())[-1]
-    wanted = " ".join([question, *(step.text for step in known.steps)])
-    names = _names(clause)
-    involves_others = words_of(clause) & {"him", "her", "them", "than"}
-    about_all = words_of(question) & {"they", "total", "together", "altogether", "all"}
-    is_wanted = involves_others or about_all or any(name in wanted for name in names)
-    return bool(names) and names < _names(problem) and not is_wanted
 
 
 def _is_passed_over(given: Quantity, peers: list[Quantity], problem: str) -> bool:
@@ -118,7 +91,3 @@ def _is_passed_over(given: Quantity, peers: list[Quantity], problem: str) -> boo
 def _clause(given: Quantity, problem: str) -> str:
     before = _CLAUSE_END.split(problem[max(0, given.start - 200) : given.start])[-1]
     return before + _CLAUSE_END.split(problem[given.start : given.start + 200])[0]
-
-
-def _names(text: str) -> set[str]:
-    return {name for name in _NAME.findall(text) if not _NOT_A_NAME.fullmatch(name)}

@@ -15,7 +15,6 @@ SLIP, CLOSE, ALIKE = 0.2, 0.35, 0.7  # degrees of `relative_gap`
 _FACTOR = re.compile(rf"\b(?ai:{'|'.join(FACTOR_WORDS)})\b")
 _SCALES = re.compile(r"(?:[- ](?:as|of|the|that|an?|his|her|their|what|more|less|times)\b)")
 _FILLERS = {"more", "new", "other", "fewer", "less", "of", "for", "in", "to", "on", "a", "the"}
-_WORD = re.compile(r"\w+|[.,;:?=]")
 _NUMBERING = re.compile(
     r"(?im)^[ \t#*(]{0,12}[0-9]{1,3}[.)](?![0-9])|\b(?:steps?|case) [0-9]+\b|\b(?:day|week) [0-9]+:"
 )
@@ -73,15 +72,6 @@ def conversions(number: Quantity, units: Iterable[Unit]) -> set[float]:
     sizes = [unit.size for unit in units if unit.dimension == own.dimension]
     sizes += [Fraction(1)] if own.dimension in ("count", "money") else []
     return {round_off(number.value * float(own.size / size)) for size in sizes}
-
-
-def phrases_at(number: Quantity, text: str) -> set[tuple[str, ...]]:
-    """The runs of three words around a number, with a blank in its place."""
-    end = number.start + len(number.text)
-    before = _WORD.findall(text[max(0, number.start - 40) : number.start].lower())
-    words = [*before[-2:], "", *_WORD.findall(text[end : end + 40].lower())[:3]]
-    runs = (tuple(words[start : start + 4]) for start in range(len(words) - 3))
-    return {run for run in runs if "".join(run).isalpha()}
 
 
 def find_quantities(text: str) -> list[Quantity]:

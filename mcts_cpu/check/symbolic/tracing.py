@@ -17,19 +17,14 @@ from mcts_cpu.check.verdicts import Verdict
 
 # A value that nothing states or implies.
 _UNKNOWN_OPERAND = [
-    why.misquotes_wording,
     why.worked_out_in_words,
     why.announced_as_new_fact,
     why.rests_only_on_new_fact,
     why.follows_from_several_unused,
     why.replaces_result,
-    why.multiple_of_unused,
-    why.replaces_same_noun,
     why.slip_for_unused,
     why.follows_from_unused,
     why.resembles_unused,
-    why.resembles_used_same_noun,
-    why.misquotes_conversion,
     why.small_count,
     why.resembles_used_value,
     why.follows_from_used_values,
@@ -37,26 +32,21 @@ _UNKNOWN_OPERAND = [
 ]
 # A constant of the subject, or another form of a known value.
 _FAMILIAR_OPERAND = [
-    why.misquotes_wording,
     why.announced_as_new_fact,
     why.worked_out_in_words,
     why.follows_from_several_unused,
     why.replaces_result,
-    why.replaces_condition,
 ]
 # A known value that has had its use, and may now stand for something else.
 _REUSED_OPERAND = [
-    why.misquotes_wording,
     why.announced_as_new_fact,
     why.contradicts_own_words,
 ]
 # A number outside any calculation, which the solution goes on with.
 _BARE_STATEMENT = [
-    why.misquotes_wording,
     why.mental_step,
     why.announced_as_new_fact,
     why.familiar,
-    why.replaces_same_noun,
     why.miscopies_result,
     why.replaces_result,
     why.slip_for_ignored_condition,
@@ -65,7 +55,7 @@ _BARE_CONCLUSION = [why.mental_step, why.familiar, why.miscopies_result]
 # A number that no calculation takes up.
 _ASIDE = [why.mental_step, why.announced_as_new_fact]
 # Algebra makes new numbers in ways that we do not follow, so only a misquoted condition shows.
-_IN_ALGEBRA = [why.misquotes_wording, why.mental_step, why.familiar, why.slip_for_ignored_condition]
+_IN_ALGEBRA = [why.mental_step, why.familiar, why.slip_for_ignored_condition]
 
 
 def trace_steps(known: KnownValues) -> dict[int, Finding]:

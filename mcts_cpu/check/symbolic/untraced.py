@@ -81,11 +81,6 @@ class UntracedNumber:
         only_named = [s for s in amounts(self.known.recent) if s.quantity.value in named]
         return self.known.unused + only_named
 
-    def with_same_noun(self, sources: Iterable[Source]) -> list[Source]:
-        """Those that count the same thing."""
-        nouns = {n.noun for n in self.step.numbers if n.value == self.value} - {""}
-        return [source for source in sources if source.quantity.noun in nouns]
-
     def nearest(self, sources: Iterable[Source], within: float) -> Source | None:
         """The source nearest in size, if the gap is small enough."""
         gaps = [
