@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from paths import DATA
 
 from mcts_cpu.check.marking.final_answer import grade_final_answer
-from mcts_cpu.check.marking.worksheet import read_worksheet
+from mcts_cpu.check.marking.homework import read_homework
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import load_problems
@@ -139,7 +139,7 @@ def read_or_refuse(path):
     with suppress(InputError):
         assert all(problem.text for problem in load_problems(str(path)).problems)
     with suppress(InputError):
-        assert read_worksheet(str(path))[1]
+        assert read_homework(str(path)).works
 
 
 @seeded

@@ -59,7 +59,8 @@ class Amounts:
             or any(gap_at(left.node, start, {}) == 0 for start in starts)
         ):
             return None
-        if right.is_number and not left.values[1:] and not right.values[1:]:
+        is_result = right.is_number or re.fullmatch(r"-?\d+/\d+", right.text)
+        if is_result and not left.values[1:] and not right.values[1:]:
             return Finding("wrong", f"{left.text} is {show(a)}, not {right.text}")
         return finding
 

@@ -48,7 +48,11 @@ def _judge(work: Work, expected: str) -> Answer | None:
     if not value.symbols and (key[1:] or value.values[1:] or is_root):
         names = [chain.sides[0].text if chain.signs else min(unknowns, default="") for chain in key]
         named = list(zip(names, (chain.sides[-1] for chain in key), strict=True))
-        return _judge_values(named, _assignments(work)) if last.chains[-1].signs else None
+        if last.chains[-1].signs:
+            return _judge_values(named, _assignments(work))
+        listed = last.chains[-1].sides[0]
+        values = [(names[0], Side((each,), listed.text)) for each in listed.values]
+        return _judge_values(named, values) if is_root and values[1:] else None
     is_exercise = work.question.target or work.question.task in ("simplify", "factorise", "rewrite")
     if (
         key[1:]

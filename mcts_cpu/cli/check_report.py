@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from mcts_cpu.check.marking.class_results import pupils_of
 from mcts_cpu.check.marking.marks import Mark, Status
 from mcts_cpu.check.marking.metrics import measure
 from mcts_cpu.check.marking.worksheet import Work
@@ -31,7 +32,7 @@ def describe(mark: Mark, among_others: bool) -> str:
 
 
 def _heading(work: Work) -> str:
-    return f"[{work.id}] {work.author or ''}".strip()
+    return f"[{work.id}] {'' if work.question else work.author or ''}".strip()
 
 
 def _conclusion(mark: Mark) -> str:
@@ -55,6 +56,8 @@ def summarize(marks: Sequence[Mark], method: str) -> str:
     counts = Counter(mark.status for mark in marks)
     tally = ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])
     lines = [f"{len(marks)} {'row' if len(marks) == 1 else 'rows'}: {tally}."]
+    for pupil in pupils_of([mark for mark in marks if mark.work.question]):
+        lines.append(f"  {': '.join(filter(None, [pupil.group, pupil.name]))}: {pupil.score}")
     labelled = [
         (mark.work.label, None if mark.obstacle else mark.result)
         for mark in marks

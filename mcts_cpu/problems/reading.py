@@ -65,9 +65,9 @@ def _read_file(path: Path, names: HeaderNames, reading: Reading, rows: int | Non
         raise InputError(f"{path} is empty")
     if suffix == ".parquet":
         return _read_parquet(path, rows)
-    from mcts_cpu.problems.workbook import read_workbook
+    from mcts_cpu.problems.workbook import Workbook
 
-    return read_workbook(path, names, reading.sheet)
+    return Workbook(path).only_table(names, reading.sheet)
 
 
 def _read_text_file(

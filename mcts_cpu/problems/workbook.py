@@ -5,6 +5,7 @@ import re
 import warnings
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,9 @@ from mcts_cpu.problems.table import HeaderNames, Row, Table, quoted, table_from_
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-Fa-f])_")
 _MOST_BLANK_ROWS = 1000
 
+ADDED_SHEET = "mcts_cpu_"
+"""How the code name of a sheet that marking added begins."""
+
 
 def open_workbook(path: Path, **options: bool) -> openpyxl.Workbook:
     try:
@@ -33,24 +37,51 @@ def open_workbook(path: Path, **options: bool) -> openpyxl.Workbook:
         raise InputError(f"{path} is not a readable XLSX workbook ({error!r})") from None
 
 
-def read_workbook(path: Path, names: HeaderNames, sheet: str | None) -> Table:
-    formulas = open_workbook(path)
-    sheets = open_workbook(path, data_only=True, rich_text=True).worksheets
-    if sheet is None:
-        chosen = [each for each in sheets if each.sheet_state == "visible"]
-    else:
-        chosen = [each for each in sheets if each.title.casefold() == sheet.casefold()]
-    if not chosen:
-        titles = ", ".join(quoted(each.title) for each in sheets)
-        raise InputError(f"{path} has no sheet {quoted(sheet or '')}; --sheet takes {titles}")
-    grids = {each.title: _grid(each, formulas[each.title]) for each in chosen}
-    matching = [title for title, grid in grids.items() if names.best_score(grid)]
-    if len(matching) > 1:
-        titles = ", ".join(map(quoted, matching))
-        raise InputError(f"{path} has tables on the sheets {titles}; choose one with --sheet")
-    title = matching[0] if matching else max(grids, key=lambda title: len(grids[title]))
-    source = f"{path}, sheet {quoted(title)}" if len(sheets) > 1 else str(path)
-    return replace(table_from_grid(source, grids[title], names), sheet=title)
+class Workbook:
+    """Its sheets, less those that marking added."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._formulas = path, open_workbook(path)
+        sheets = open_workbook(path, data_only=True, rich_text=True).worksheets
+        self._sheets = {each.title: each for each in sheets if not is_added(each)}
+        self.grid = cache(lambda title: _grid(self._sheets[title], self._formulas[title]))
+
+    @property
+    def titles(self) -> list[str]:
+        return list(self._sheets)
+
+    def chosen(self, sheet: str | None) -> list[str]:
+        """The titles of the sheet that is named, or else of the visible ones."""
+        if sheet is None:
+            chosen = [
+                title for title, each in self._sheets.items() if each.sheet_state == "visible"
+            ]
+        else:
+            chosen = [title for title in self._sheets if title.casefold() == sheet.casefold()]
+        if not chosen:
+            titles = ", ".join(map(quoted, self._sheets))
+            raise InputError(
+                f"{self._path} has no sheet {quoted(sheet or '')}; --sheet takes {titles}"
+            )
+        return chosen
+
+    def table(self, title: str, names: HeaderNames) -> Table:
+        source = f"{self._path}, sheet {quoted(title)}" if self.titles[1:] else str(self._path)
+        return replace(table_from_grid(source, self.grid(title), names), sheet=title)
+
+    def only_table(self, names: HeaderNames, sheet: str | None) -> Table:
+        chosen = self.chosen(sheet)
+        matching = [title for title in chosen if names.best_score(self.grid(title))]
+        if len(matching) > 1:
+            titles = ", ".join(map(quoted, matching))
+            raise InputError(
+                f"{self._path} has tables on the sheets {titles}; choose one with --sheet"
+            )
+        return self.table(max(matching or chosen, key=lambda title: len(self.grid(title))), names)
+
+
+def is_added(sheet: Any) -> bool:
+    return (sheet.sheet_properties.codeName or "").startswith(ADDED_SHEET)
 
 
 def _grid(values: Worksheet, formulas: Worksheet) -> list[Row]:

@@ -7,7 +7,7 @@ import pytest
 from paths import DATA
 from pyarrow import Table, parquet
 
-from mcts_cpu.check.marking.worksheet import read_worksheet
+from mcts_cpu.check.marking.homework import read_homework
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import load_problems, reading
 from mcts_cpu.scoring import is_correct
@@ -110,7 +110,7 @@ def test_the_checker_reads_the_same_layouts(tmp_path):
     with (tmp_path / "work.csv").open("w", newline="") as file:
         rows = [["Body", "Question", "Choices", "Answer", "Solution"]]
         csv.writer(file).writerows([*rows, ["Look.", PRIME, str(NUMBERS), "C", "59 is."]])
-    _, (work,) = read_worksheet(str(tmp_path / "work.csv"))
+    (work,) = read_homework(str(tmp_path / "work.csv")).works
     assert (work.problem, work.answer) == (f"Look.\n\n{WITH_CHOICES}", "(C) 59")
 
 

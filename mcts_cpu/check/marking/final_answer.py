@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mcts_cpu.algebra import judge_answer
+from mcts_cpu.arithmetic import judge_text
 from mcts_cpu.notation.answer_units import FACTORS, is_unit
 from mcts_cpu.notation.number_words import in_digits
 from mcts_cpu.notation.numerals import NUMERAL, with_decimal_points
@@ -43,6 +44,7 @@ _WORD = re.compile(
 )
 _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
+_THREE_PLACES = re.compile(r"\d(?:\.\d{3})+(?:,\d+)?(?!\d)|\d,\d{3}(?!\d)")
 _NUMBER = re.compile(NUMERAL)
 _OPERATION = re.compile(r"[\d)]\s*(?:[-+x×*·:÷]|\\times|\\cdot|\\div)\s*[\d($]")
 
@@ -70,7 +72,10 @@ class _Quantity:
         return re.sub(r"\D", "", self.value)
 
 
-def grade_final_answer(problem: str, steps: Sequence[str], expected: str) -> FinalAnswer:
+def grade_final_answer(
+    problem: str, steps: Sequence[str], expected: str, *, decimal_commas: bool = False
+) -> FinalAnswer:
+    """`decimal_commas` says that the work comes from where `1.250` is 1250, and `1,250` is not."""
     if marked := marked_answer("\n".join(steps).strip()):
         steps = [marked]
     if answer := judge_answer(problem, steps, expected):
@@ -87,10 +92,25 @@ def grade_final_answer(problem: str, steps: Sequence[str], expected: str) -> Fin
     statements = _statements(steps)
     if not statements:
         return FinalAnswer(None, expected, False)
-    if not _NUMBER.search(expected) or re.search(r"\d\s*(?i:r|rem\.?|remainder)\s*\d", expected):
+    if not _NUMBER.search(expected) or re.search(
+        r"\d\s*(?i:r|rem\.?|remainder|rest)\s*\d", expected
+    ):
         return _grade_words(statements[-1], expected)
     given = _final_quantity(problem, statements, several=_is_several(expected))
-    return FinalAnswer(given, expected, given is not None and _same(problem, given, expected))
+    if given is None:
+        return FinalAnswer(None, expected, False)
+    readings = [given]
+    if decimal_commas or _groups_with_points(steps[-1]):
+        readings.append(_THREE_PLACES.sub(lambda m: m[0].replace(".", "").replace(",", "."), given))
+    return FinalAnswer(given, expected, any(_same(problem, each, expected) for each in readings))
+
+
+def _groups_with_points(step: str) -> bool:
+    """Whether a sum is right only if its result is read the German way: 850 + 400 = 1.250."""
+    results = ((c.equality.left.value, c.equality.right.numbers) for c in judge_text(step))
+    return any(
+        n.numeral and n.numeral.alternative == value for value, numbers in results for n in numbers
+    )
 
 
 def _statements(steps: Sequence[str]) -> list[str]:
@@ -190,7 +210,7 @@ def _grade_words(statement: str, expected: str) -> FinalAnswer:
     """Look for an answer such as `yes`, `Tom` or `7 r 2` in the last statement."""
 
     def words(text: str) -> str:
-        text = re.sub(r"(?<=\d)\s*(?:remainder|rem\.?|r)\s*(?=\d)", " r ", text.casefold())
+        text = re.sub(r"(?<=\d)\s*(?:remainder|rem\.?|rest|r)\s*(?=\d)", " r ", text.casefold())
         return " ".join(re.findall(r"\w+", _MARKUP.sub(r" \1 ", text)))
 
     said = _EQUALS.split(_LABEL.split(statement)[-1])[-1].strip(" .!") or statement

@@ -1,13 +1,14 @@
 """Writes a table back with the marks in new columns."""
 
 import csv
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from mcts_cpu.check.marking.cells import XLSX_CELL_LIMIT, fill, fill_rows
+from mcts_cpu.check.marking.homework import Homework
 from mcts_cpu.check.marking.marks import Mark
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import replacing, require_writable
@@ -16,26 +17,27 @@ from mcts_cpu.problems.table import Row, Table, name_key
 
 _COLUMNS = ("status", "error_step", "error_type", "evidence", "steps_checked", "steps_total")
 _ANSWER_COLUMNS = ("answer_found", "answer_check")
-_XLSX_CELL_LIMIT = 32_767
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class MarkedFile:
     """Made before any checking, so that a place that cannot be written is refused at once."""
 
-    def __init__(self, path: Path, source: Path, table: Table) -> None:
-        self.path, self._source, self._table = path, source, table
-        self._suffix = path.suffix.lower()
+    def __init__(self, path: Path, source: Path, homework: Homework) -> None:
+        self.path, self._source, self._homework = path, source, homework
+        self._suffix, tables = path.suffix.lower(), homework.worksheets + homework.exports
         if self._suffix not in (".xlsx", ".csv", ".tsv"):
             raise InputError(f"--out {path} must end in .xlsx, .csv or .tsv")
         if path.exists() and source.exists() and path.samefile(source):
             raise InputError(f"--out {path} is the file being checked; choose another name")
+        if self._suffix != ".xlsx" and homework.worksheets and tables[1:]:
+            raise InputError(f"{source} has several classes; give --out an .xlsx name, or --sheet")
         require_writable(path)
+        self._table = table = tables[0]
         for row in table.body if self._suffix == ".xlsx" else ():
-            if any(len(cell_text(cell)) > _XLSX_CELL_LIMIT for cell in row.cells):
+            if any(len(cell_text(cell)) > XLSX_CELL_LIMIT for cell in row.cells):
                 raise InputError(
                     f"{table.source}, row {row.number}: an XLSX cell holds at most "
-                    f"{_XLSX_CELL_LIMIT:,} characters; give --out a .csv name"
+                    f"{XLSX_CELL_LIMIT:,} characters; give --out a .csv name"
                 )
 
     def write(self, marks: Sequence[Mark], *, is_finished: bool = True) -> None:
@@ -45,69 +47,99 @@ class MarkedFile:
         """
         if not is_finished and self.path.exists():
             self.path = self.path.with_stem(f"{self.path.stem}-unfinished")
-        names = _COLUMNS + (_ANSWER_COLUMNS if any(mark.answer for mark in marks) else ())
-        added = {
-            mark.work.row_number: [*_cells(mark)[: len(names)], mark.result.certainty]
-            for mark in marks
-        }
-        added[self._table.header.number] = [self._unused(name) for name in (*names, "certainty")]
         with replacing(self.path) as partial:
-            if self._suffix != ".xlsx":
-                self._write_delimited(partial, added)
-            elif self._table.sheet is None:
-                self._write_new_workbook(partial, added)
+            if self._suffix == ".xlsx":
+                self._workbook(marks).save(partial)
+            elif self._homework.worksheets:
+                self._write_delimited(partial, _grid(self._table, _added(self._table, marks)))
             else:
-                self._extend_workbook(partial, self._table.sheet, added)
+                self._write_delimited(partial, _row_for_each(marks))
 
-    def _unused(self, name: str) -> str:
-        taken = set(map(name_key, self._table.names))
-        candidates = (f"{name}_{number}" if number > 1 else name for number in count(1))
-        return next(candidate for candidate in candidates if name_key(candidate) not in taken)
-
-    def _width(self) -> int:
-        rows = (self._table.header, *self._table.body)
-        return max(at for row in rows for at, cell in enumerate(row.cells, 1) if not is_blank(cell))
-
-    def _grid(self, added: dict[int, list[object]]) -> Iterator[list[object]]:
-        width, new = self._width(), len(added[self._table.header.number])
-        yield from (list(row.cells) for row in self._table.preamble)
-        rows: tuple[Row, ...] = (self._table.header, *self._table.body)
-        for row in rows:
-            marks = None if row.is_blank else added.get(row.number)
-            yield [*row.cells[:width], *(marks or [None] * new)]
-
-    def _write_delimited(self, path: Path, added: dict[int, list[object]]) -> None:
+    def _write_delimited(self, path: Path, rows: Iterable[list[object]]) -> None:
         separator = ";" if self._table.delimiter == ";" else ","
         # Without a byte-order mark, Excel does not read the file as UTF-8.
         with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
             writer = csv.writer(file, delimiter="\t" if self._suffix == ".tsv" else separator)
-            writer.writerows([csv_safe(cell_text(c)) for c in row] for row in self._grid(added))
+            writer.writerows([csv_safe(cell_text(cell)) for cell in row] for row in rows)
 
-    def _write_new_workbook(self, path: Path, added: dict[int, list[object]]) -> None:
+    def _workbook(self, marks: Sequence[Mark]) -> Any:
+        """A workbook is copied, which keeps its other sheets, formats and formulas."""
         from openpyxl import Workbook
 
-        book = Workbook()
-        for row, cells in enumerate(self._grid(added), 1):
-            for column, value in enumerate(cells, 1):
-                _fill(book.worksheets[0].cell(row, column), value)
-        book.save(path)
-
-    def _extend_workbook(self, path: Path, title: str, added: dict[int, list[object]]) -> None:
-        """Add to a copy of the workbook, which keeps its other sheets, formats and formulas."""
+        from mcts_cpu.check.marking.class_sheets import add_class_sheets
         from mcts_cpu.problems.workbook import open_workbook
 
-        book = open_workbook(self._source, rich_text=True)
-        sheet, header = book[title], self._table.header.number
-        merged = [area.max_col for area in sheet.merged_cells.ranges if area.max_row >= header]
-        width = max([self._width(), *merged])
-        for row, cells in added.items():
-            for column, value in enumerate(cells, width + 1):
-                _fill(sheet.cell(row, column), value)
-        font: Any = sheet.cell(header, self._width()).font
-        for column, name in enumerate(added[header], width + 1):
-            sheet.cell(header, column).font = copy(font)
-            _set_width(sheet, column, 60 if str(name).startswith("evidence") else 15)
-        book.save(path)
+        table, worksheets = self._table, self._homework.worksheets
+        if table.sheet is None:
+            book = Workbook()
+            added = _added(table, marks) if worksheets else {table.header.number: []}
+            fill_rows(book.worksheets[0], _grid(table, added))
+        else:
+            book = open_workbook(self._source, rich_text=True)
+            for table in worksheets:
+                own = [mark for mark in marks if mark.work.sheet == table.sheet]
+                _extend(book[table.sheet or ""], table, _added(table, own))
+        if answers := [mark for mark in marks if mark.work.question]:
+            add_class_sheets(book, answers)
+        return book
+
+
+def _added(table: Table, marks: Sequence[Mark]) -> dict[int, list[object]]:
+    """The new cells of each row, the header's among them."""
+    names = _COLUMNS + (_ANSWER_COLUMNS if any(mark.answer for mark in marks) else ())
+    added = {m.work.row_number: [*_cells(m)[: len(names)], m.result.certainty] for m in marks}
+    added[table.header.number] = [_unused(table, name) for name in (*names, "certainty")]
+    return added
+
+
+def _row_for_each(marks: Sequence[Mark]) -> Iterator[list[object]]:
+    yield [
+        "class",
+        "name",
+        "number",
+        "problem",
+        "solution",
+        *_COLUMNS,
+        *_ANSWER_COLUMNS,
+        "certainty",
+    ]
+    for mark in marks:
+        work = mark.work
+        about = [work.sheet, work.author, work.question, work.problem, "\n".join(work.steps)]
+        yield [*about, *_cells(mark), mark.result.certainty]
+
+
+def _unused(table: Table, name: str) -> str:
+    taken = set(map(name_key, table.names))
+    candidates = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(candidate for candidate in candidates if name_key(candidate) not in taken)
+
+
+def _width(table: Table) -> int:
+    rows = (table.header, *table.body)
+    return max(at for row in rows for at, cell in enumerate(row.cells, 1) if not is_blank(cell))
+
+
+def _grid(table: Table, added: dict[int, list[object]]) -> Iterator[list[object]]:
+    width, new = _width(table), len(added[table.header.number])
+    yield from (list(row.cells) for row in table.preamble)
+    rows: tuple[Row, ...] = (table.header, *table.body)
+    for row in rows:
+        marks = None if row.is_blank else added.get(row.number)
+        yield [*row.cells[:width], *(marks or [None] * new)]
+
+
+def _extend(sheet: Any, table: Table, added: dict[int, list[object]]) -> None:
+    header = table.header.number
+    merged = [area.max_col for area in sheet.merged_cells.ranges if area.max_row >= header]
+    width = max([_width(table), *merged])
+    for row, cells in added.items():
+        for column, value in enumerate(cells, width + 1):
+            fill(sheet.cell(row, column), value)
+    font = sheet.cell(header, _width(table)).font
+    for column, name in enumerate(added[header], width + 1):
+        sheet.cell(header, column).font = copy(font)
+        _set_width(sheet, column, 60 if str(name).startswith("evidence") else 15)
 
 
 def _set_width(sheet: Any, column: int, width: int) -> None:
@@ -141,16 +173,3 @@ def _cells(mark: Mark) -> list[object]:
         answer.given if answer else None,
         verdict,
     ]
-
-
-def _fill(cell: Any, value: object) -> None:
-    """Store a number that a spreadsheet can hold exactly as a number, and all else as text."""
-    text = cell_text(value)
-    if not text:
-        return
-    if isinstance(value, int | float) and abs(value) < 1e15:
-        cell.value = value
-    else:
-        cell.value = _NOT_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-        cell.data_type = "s"  # openpyxl takes text that starts with = for a formula.
-        cell.quotePrefix = csv_safe(text) != text

@@ -108,7 +108,12 @@ def _mark(work: Work, outcome: CheckResult | InputError) -> Mark:
         obstacle = str(outcome)
         outcome = CheckResult(tuple(StepVerdict(step, Verdict.unchecked) for step in work.steps))
     try:
-        answer = grade_final_answer(work.problem, work.steps, work.answer) if work.answer else None
+        answer = None
+        if work.answer:
+            commas = work.decimal_commas
+            answer = grade_final_answer(
+                work.problem, work.steps, work.answer, decimal_commas=commas
+            )
     except ScorerError as error:
         raise InputError(f"the final answer of {work.id} cannot be graded: {error}") from None
     return Mark(work, outcome, answer, obstacle)

@@ -1,6 +1,6 @@
-"""Reads a table of worked solutions."""
+"""Reads a table with a row for each worked solution."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mcts_cpu import limits
 from mcts_cpu.check.checker import require_size
@@ -12,7 +12,6 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.problems import fields
 from mcts_cpu.problems.cells import Garbled, plain_text, unpacked
 from mcts_cpu.problems.layout import Layout
-from mcts_cpu.problems.reading import read_table
 from mcts_cpu.problems.table import Column, HeaderNames, Row, Table
 
 _SOLUTION_NAMES = ("solution", "solutions", "working", "work", "steps")
@@ -35,28 +34,36 @@ class Work:
     subject: str | None = None
     level: int | None = None
     row_number: int = 0
+    decimal_commas: bool = False
+    sheet: str | None = None
+    question: str | None = None
+    """Its number, in an export with a column for each question."""
 
 
-def read_worksheet(
-    source: str,
-    *,
-    problem: str | None = None,
-    answer: str | None = None,
-    solution_column: str | None = None,
-    reference_field: str | None = None,
-    rows: int | None = None,
-    **options: str | None,
-) -> tuple[Table, list[Work]]:
-    """Read the rows. `problem` and `answer` serve for the rows that have none of their own."""
-    reading = Reading(**options)
-    main = (solution_column,) if solution_column else _SOLUTION_NAMES
-    table = read_table(source, HeaderNames(main, fields.COMMON_NAMES), reading, rows)
-    solutions = _find_solutions(table, solution_column)
+@dataclass(frozen=True)
+class Columns:
+    """How to read the rows. `problem` and `answer` serve for those that have none of their own."""
+
+    reading: Reading = field(default_factory=Reading)
+    problem: str | None = None
+    answer: str | None = None
+    solution_column: str | None = None
+    reference_field: str | None = None
+
+    @property
+    def header(self) -> HeaderNames:
+        main = (self.solution_column,) if self.solution_column else _SOLUTION_NAMES
+        return HeaderNames(main, fields.COMMON_NAMES)
+
+
+def read_worksheet(table: Table, columns: Columns) -> list[Work]:
+    reading, problem, answer = columns.reading, columns.problem, columns.answer
+    solutions = _find_solutions(table, columns.solution_column)
     problems = fields.find_problems(table, reading.problem_column)
     if not problems and problem is None:
         raise table.missing("problem", "give --problem for all rows, or --problem-column")
     answers = fields.find_answers(table, reading.answer_column)
-    references = table.column(chosen=reference_field, option="--reference-field")
+    references = table.column(chosen=columns.reference_field, option="--reference-field")
     if _overlap(references, solutions) or (reading.answer_column and _overlap(answers, solutions)):
         raise InputError(f"{table.source}: the work to be checked cannot be its own reference")
     if _overlap(answers, solutions):  # As in GSM8K, whose solutions are called answers.
@@ -64,6 +71,8 @@ def read_worksheet(
     layout = Layout(table, reading, problems, [answers])
     authors = table.column("name") or table.column("pupil") or table.column("student")
     subjects, levels = fields.find_subjects(table), table.column("level")
+
+    decimal_commas = fields.points_group_thousands(table, answers)
 
     works = []
     ids, labels = fields.read_ids(table, reading.id_column), read_labels(table)
@@ -78,8 +87,10 @@ def read_worksheet(
                 subject=fields.read_label(subjects, row),
                 level=fields.read_level(levels, row),
                 row_number=row.number,
+                decimal_commas=decimal_commas,
+                sheet=table.sheet,
             )
-            work = _with_solution(work, solutions, row)
+            work = with_solution(work, solutions, row)
             if work.steps:
                 work = replace(
                     work,
@@ -88,7 +99,7 @@ def read_worksheet(
                     reference=_read_reference(references, row),
                 )
         works.append(work)
-    return table, works
+    return works
 
 
 def single_work(problem: str, solution: str, answer: str | None) -> Work:
@@ -114,7 +125,7 @@ def _overlap(column: Column, others: list[Column]) -> bool:
     return any(column.names.keys() & other.names.keys() for other in others)
 
 
-def _with_solution(work: Work, solutions: list[Column], row: Row) -> Work:
+def with_solution(work: Work, solutions: list[Column], row: Row) -> Work:
     for value in (column.value(row) for column in solutions):
         # Work typed as "=3*4" is a formula to a spreadsheet, but its text is all there.
         if isinstance(value, Garbled) and not value.shown.startswith("="):

@@ -15,7 +15,7 @@ from mcts_cpu.core.reading import Reading, Selection
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.errors import InputError
 
-_READING = ("solution_column", "reference_field", *asdict(Reading()))
+_READING = ("solution_column", "reference_field", "key", *asdict(Reading()))
 
 
 @click.command("check")
@@ -23,6 +23,7 @@ _READING = ("solution_column", "reference_field", *asdict(Reading()))
 @click.option("--problem", help="The problem; with FILE, for all rows that have none.")
 @click.option("--solution", help="One worked solution to check, instead of FILE.")
 @click.option("--answer", help="The right final answer; with FILE, for all rows that have none.")
+@click.option("--key", metavar="FILE", help="The right answers, under `question` and `answer`.")
 @click.option("--reference-field", metavar="NAME", help="Column of solutions to grade against.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each row.")
 @click.option("--out", type=click.Path(path_type=Path), help="Save a marked copy: .xlsx or .csv.")
@@ -42,15 +43,16 @@ def command(
     """Find the first wrong step of a solution, and the kind of error.
 
     Give --problem and --solution, or a FILE (JSONL, JSON, CSV, TSV, XLSX, Parquet, text, or a
-    data set on the Hub) with rows of `problem` and `steps` or `solution`. Here --model auto
-    is qwen2.5-1.5b.
+    data set on the Hub) with rows of `problem` and `steps` or `solution`, or a Google or
+    Microsoft Forms export. Here --model auto is qwen2.5-1.5b.
     """
     _refuse_conflicts(file, problem, solution, out, options)
 
     from mcts_cpu.check.checker import Checker
+    from mcts_cpu.check.marking.homework import read_homework
     from mcts_cpu.check.marking.marked_file import MarkedFile
     from mcts_cpu.check.marking.marks import handed_in, mark_all
-    from mcts_cpu.check.marking.worksheet import read_worksheet, single_work
+    from mcts_cpu.check.marking.worksheet import Columns, single_work
     from mcts_cpu.cli import check_report as report
     from mcts_cpu.problems import select_problems
 
@@ -60,8 +62,14 @@ def command(
         works = [single_work(problem or "", solution or "", answer)]
     else:
         rows = None if out else selection.rows_needed
-        table, works = read_worksheet(file, problem=problem, answer=answer, rows=rows, **reading)
-        marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), table) if out else None
+        key = reading.pop("key")
+        columns = Columns(take(Reading, reading), problem, answer, **reading)
+        homework = read_homework(file, columns, key, rows)
+        for warning in homework.warnings:
+            warn(warning)
+        works = homework.works
+        if out:
+            marked_file = MarkedFile(out.expanduser(), Path(file).expanduser(), homework)
     works = select_problems(works, selection, options["seed"])
     if problem and any(work.problem != problem.strip() for work in handed_in(works)):
         warn("rows that have a problem of their own are checked against it, not --problem")

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from openpyxl.styles import Font
 
 from mcts_cpu.check.checker import Checker
+from mcts_cpu.check.marking.homework import read_homework
 from mcts_cpu.check.marking.metrics import Label
-from mcts_cpu.check.marking.worksheet import read_worksheet
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
 from mcts_cpu.cli.commands.check import command
 from mcts_cpu.errors import InputError
@@ -107,12 +107,12 @@ def test_json_rows_go_to_standard_output_and_the_figures_to_standard_error():
 )
 def test_processbench_labels_count_from_zero(labels, expected):
     rows = [{"problem": PROBLEM, "steps": RIGHT, "label": label} for label in labels]
-    assert [work.label for work in read_worksheet(save("set.jsonl", rows))[1]] == expected
+    assert [work.label for work in read_homework(save("set.jsonl", rows)).works] == expected
 
 
 @pytest.mark.parametrize("cell", [json.dumps(RIGHT), repr(RIGHT), "\r\n".join(RIGHT)])
 def test_steps_in_one_cell_are_read_as_steps(cell):
-    _, [work] = read_worksheet(save("set.csv", [["Question", "Steps"], [PROBLEM, cell]]))
+    [work] = read_homework(save("set.csv", [["Question", "Steps"], [PROBLEM, cell]])).works
     assert work.steps == tuple(RIGHT)
 
 
@@ -151,7 +151,7 @@ def test_no_cell_becomes_a_formula_and_none_is_lost():
     save("set.jsonl", [texts])
     for out in ("marked.csv", "marked.xlsx"):
         check("set.jsonl", "--out", out)
-        table, _ = read_worksheet(out)
+        [table] = read_homework(out).worksheets
         assert table.rows[0].cells[:5] == tuple(map(str, texts.values()))
     assert load("marked.csv")[1][:3] == ["'@A1", PROBLEM, "'=3x4=12"]
     assert openpyxl.load_workbook("marked.xlsx").active["C2"].data_type == "s"

@@ -52,7 +52,7 @@ def test_grouped_columns_are_parted_around_the_marks(tmp_path):
         )
         for column in range(int(fields["min"]), int(fields["max"]) + 1)
     ]
-    assert columns == [(column, column > 8) for column in range(2, 27)]
+    assert columns == [(column, column > 9) for column in range(2, 27)]
 
 
 @pytest.mark.slow

@@ -1,0 +1,79 @@
+"""The right answers, each under its question's number or text."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mcts_cpu.errors import InputError
+from mcts_cpu.problems import fields
+from mcts_cpu.problems.cells import plain_text
+from mcts_cpu.problems.table import HeaderNames, Table, quoted
+
+HEADER = HeaderNames(fields.PROBLEM_NAMES, fields.ANSWER_NAMES)
+
+_NUMBER = r"\d{1,3} ?(?:\(?[a-z]\)?(?![a-z]))?"
+_NUMBERED = re.compile(
+    rf"(?:(?:q|question|qu|no)[. ]*({_NUMBER})[.:)]*(?:\s+-)?(?:\s+|$)"
+    rf"|\(?({_NUMBER})(?:[.:)]*$|[.:)]+\s+|(?<=\))\s+|[.)](?=[a-z]{{2}})))",
+    re.IGNORECASE,
+)
+
+
+class Heading(NamedTuple):
+    """`2. Solve 3x = 6` has the number `2` and the text `Solve 3x = 6`. Either may be empty."""
+
+    number: str
+    text: str
+
+    @classmethod
+    def of(cls, written: str) -> "Heading":
+        found = _NUMBERED.match(written := plain_text(written))
+        if not found:
+            return cls("", written)
+        return cls(re.sub(r"\W", "", found[1] or found[2]).lower(), written[found.end() :])
+
+    @property
+    def wording(self) -> str:
+        """The text, less what two people would type differently."""
+        return re.sub(r"\s|[.?!]+$", "", self.text).casefold()
+
+
+class Entry(NamedTuple):
+    heading: Heading
+    answer: str | None
+
+
+@dataclass(frozen=True)
+class Key:
+    source: str
+    entries: tuple[Entry, ...]
+    decimal_commas: bool
+
+    def find(self, heading: Heading) -> Entry | None:
+        """By the text where both have one, and else by the number."""
+        worded = [e for e in self.entries if e.heading.wording == heading.wording != ""]
+        numbered = [e for e in self.entries if e.heading.number == heading.number != ""]
+        return next(iter([e for e in worded if e in numbered] + worded + numbered), None)
+
+
+def is_key(table: Table) -> bool:
+    return bool(fields.find_problems(table, None) and fields.find_answers(table, None))
+
+
+def read_key(table: Table) -> Key:
+    questions, answers = fields.find_problems(table, None), fields.find_answers(table, None)
+    if not is_key(table):
+        raise table.missing("answer" if questions else "question", "a key needs both columns")
+    grouping_points = fields.points_group_thousands(table, answers)
+    entries: dict[Heading, Entry] = {}
+    for row in table.rows:
+        with table.reading(row):
+            if not (written := questions.text(row)):
+                raise InputError("the answer has no question beside it")
+            heading = Heading.of(written)
+            entry = Entry(
+                heading, fields.read_answer(answers, row, grouping_points=grouping_points)
+            )
+            if entries.setdefault(heading, entry) != entry:
+                raise InputError(f"the question {quoted(written)} has two different answers")
+    return Key(table.source, tuple(entries.values()), grouping_points)
