@@ -49,6 +49,8 @@ class Solver(AbstractContextManager["Solver"]):
     engine: "Engine | None" = None
     model: ModelFile | None = None
     """None for the stub."""
+    lone_width: int
+    """How many rollouts of one problem are written together when somebody waits for it."""
 
     def __init__(self, model: str | os.PathLike[str] = "auto", **options: Any) -> None:
         self._configure(Settings.of(model=model, **options))
@@ -135,7 +137,7 @@ class Solver(AbstractContextManager["Solver"]):
         on_progress: Callable[[Solution], None] | None = None,
     ) -> Solution:
         """Run one search as `solve` does, with several rollouts at a time."""
-        task = search.run(width=self._lone_width, time_limit=read_seconds(time_limit))
+        task = search.run(width=self.lone_width, time_limit=read_seconds(time_limit))
         show = on_progress or (lambda _solution: None)
         try:
             with _first_interrupt_calls(search.stop):
@@ -161,7 +163,7 @@ class Solver(AbstractContextManager["Solver"]):
 
     def _configure(self, settings: Settings) -> None:
         """Load the model unless it is there, and fill in the defaults that depend on it."""
-        self._lone_width = settings.engine.parallel or _LONE_WIDTH
+        self.lone_width = settings.engine.parallel or _LONE_WIDTH
         self.warnings: list[str] = []
         own_strategy, self._own_reward, self._step_reward = (
             plugins.function(value, flag) if value and is_function(value) else None

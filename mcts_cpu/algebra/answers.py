@@ -44,7 +44,7 @@ def _judge(work: Work, expected: str) -> Answer | None:
         return _judge_inequality(key, last.chains, last.text)
     value = key[0].sides[-1]
     unknowns = {name for given in work.question.givens for name in given.symbols}
-    is_root = work.question.task == "solve" and len(unknowns) == 1
+    is_root = work.question.task in ("solve", "") and len(unknowns) == 1
     if not value.symbols and (key[1:] or value.values[1:] or is_root):
         names = [chain.sides[0].text if chain.signs else min(unknowns, default="") for chain in key]
         named = list(zip(names, (chain.sides[-1] for chain in key), strict=True))

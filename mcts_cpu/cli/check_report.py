@@ -11,6 +11,7 @@ from mcts_cpu.check.marking.metrics import measure
 from mcts_cpu.check.marking.worksheet import Work
 from mcts_cpu.check.verdicts import Verdict
 from mcts_cpu.cli.terminal import say
+from mcts_cpu.notation.number_words import counted
 
 _MARGIN = " " * 20
 
@@ -24,10 +25,7 @@ def describe(mark: Mark, among_others: bool) -> str:
         if step.evidence and step.verdict is not Verdict.correct:
             certainty = f" [{step.certainty}]" if step.certainty else ""
             lines.append(textwrap.indent(f"-> {step.evidence}{certainty}", _MARGIN))
-    lines.append(_conclusion(mark))
-    if mark.answer:
-        sentence = mark.answer_evidence or f"the final answer {mark.answer.given} is right"
-        lines.append(f"{sentence[0].upper()}{sentence[1:]}.")
+    lines += mark.conclusion
     return "\n".join([_heading(mark.work), *lines, ""] if among_others else lines)
 
 
@@ -35,27 +33,11 @@ def _heading(work: Work) -> str:
     return f"[{work.id}] {'' if work.question else work.author or ''}".strip()
 
 
-def _conclusion(mark: Mark) -> str:
-    result = mark.result
-    coverage = f"{result.checked_steps} of {len(result.steps)} steps checked"
-    if mark.status is Status.blank:
-        return "Blank."
-    if result.error_step is not None:
-        if result.certainty == "suspected":
-            return f"Is step {result.error_step} wrong? Suspected, not proven: {result.error_type}."
-        return f"Error in step {result.error_step}: {result.error_type}."
-    if mark.obstacle:
-        return f"Not checked: {mark.obstacle}."
-    if mark.has_wrong_answer:
-        return f"Error in the final answer, though no wrong step was found ({coverage})."
-    return f"{mark.status.value.capitalize()} ({coverage})."
-
-
 def summarize(marks: Sequence[Mark], method: str) -> str:
     """The count of each status and, where rows carry labels, how well the verdicts agree."""
     counts = Counter(mark.status for mark in marks)
     tally = ", ".join(f"{counts[status]} {status.value}" for status in Status if counts[status])
-    lines = [f"{len(marks)} {'row' if len(marks) == 1 else 'rows'}: {tally}."]
+    lines = [f"{counted(len(marks), 'row')}: {tally}."]
     for pupil in pupils_of([mark for mark in marks if mark.work.question]):
         lines.append(f"  {': '.join(filter(None, [pupil.group, pupil.name]))}: {pupil.score}")
     labelled = [
@@ -65,7 +47,7 @@ def summarize(marks: Sequence[Mark], method: str) -> str:
     ]
     if labelled:
         figures = measure(*zip(*labelled, strict=True))
-        lines.append(f"Against the labels of {len(labelled)} rows, by {method}:")
+        lines.append(f"Against the labels of {counted(len(labelled), 'row')}, by {method}:")
         lines += [f"  {name:<27}{figure}" for name, figure in figures.items()]
     return "\n".join(lines)
 

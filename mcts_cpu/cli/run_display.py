@@ -12,6 +12,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
+from mcts_cpu.notation.number_words import counted
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.runner import Run
@@ -155,14 +156,18 @@ def _iteration_line(problem: Problem, so_far: Solution) -> str:
 
 def print_summary(summary: Json, folder: Path) -> None:
     count, planned = summary["n"], summary["options"]["n"]
-    problems = f"{count}" if summary["complete"] else f"{count} of {planned}"
+    problems = (
+        counted(count, "problem")
+        if summary["complete"]
+        else f"{count} of {counted(planned, 'problem')}"
+    )
     options = summary["options"]
     subset = [options["split"], *options["subject"], *(f"level {n}" for n in options["level"])]
     data = ", ".join(filter(None, [summary["data"], *subset]))
-    say(f"\n{summary['model']} on {data}, {problems} problems, {summary['strategy']}")
+    say(f"\n{summary['model']} on {data}, {problems}, {summary['strategy']}")
     rows = _accuracy_rows(summary) if summary["graded"] else {}
     if ungraded := count - summary["graded"]:
-        rows["No reference"] = f"{ungraded} problems, solved blind and not graded"
+        rows["No reference"] = f"{counted(ungraded, 'problem')}, solved blind and not graded"
     if summary["failed"]:
         rows["Failed"] = f"{summary['failed']}, counted as wrong; problems.jsonl has the reasons"
     if summary["forced_share"] is not None:

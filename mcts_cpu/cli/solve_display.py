@@ -10,8 +10,9 @@ from rich.text import Text
 
 from mcts_cpu.cli.terminal import printable, say
 from mcts_cpu.cli.tree_display import one_line
+from mcts_cpu.notation.number_words import counted
 from mcts_cpu.search.loop import Search
-from mcts_cpu.search.solution import STOP_REASONS, Solution
+from mcts_cpu.search.solution import STOP_REASONS, Solution, continuation
 
 _RUNNERS_UP = 4
 
@@ -27,9 +28,7 @@ class _Progress:
         text, shown = text.rstrip("\ufffd"), self._text  # A token may end inside a character.
         self._text = text
         if not self._console.is_terminal:
-            # What a repair took back is already out, so its line is written again.
-            new = text[len(shown) :] if text.startswith(shown) else "\n" + text.rpartition("\n")[2]
-            click.echo(printable(new), err=True, nl=False)
+            click.echo(printable(continuation(shown, text)), err=True, nl=False)
             self._is_line_open = not text.endswith("\n")
 
     def on_solution(self, so_far: Solution) -> None:
@@ -82,7 +81,9 @@ def print_solution(solution: Solution) -> None:
         if solution.confidence is not None:
             routes = f", by {' and '.join(solution.routes)}" if solution.routes[1:] else ""
             share = f"{solution.confidence:.0%}"
-            say(f"Agreement: {_agreement(solution)} independent solutions ({share}){routes}")
+            say(
+                f"Agreement: {_agreement(solution)} independent solution{'s' * (solution.independent_rollouts != 1)} ({share}){routes}"
+            )
         if runners_up := solution.alternatives[:_RUNNERS_UP]:
             listed = (f"{one_line(answer, 40)} ({share:.0%})" for answer, share in runners_up)
             say(f"Runners-up: {', '.join(listed)}")
@@ -96,7 +97,9 @@ def print_solution(solution: Solution) -> None:
             say(f"Unsure: {cause}. Check this answer before you use it.")
     if solution.stop_reason:
         say(f"Stopped: {STOP_REASONS[solution.stop_reason]}.")
-    say(f"Cost: {solution.rollouts} rollouts, {solution.generated_tokens:,} generated tokens")
+    say(
+        f"Cost: {counted(solution.rollouts, 'rollout')}, {solution.generated_tokens:,} generated tokens"
+    )
     if solution.simulated:
         say("Simulated: the stub made this answer up without reading the problem.")
 

@@ -52,3 +52,8 @@ def in_digits(text: str) -> str:
         return found[0] if is_pronoun and value == 1 else str(value)
 
     return re.sub(r" and a half\b", " 1/2", re.sub(NUMBER_IN_WORDS, write, text))
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 problem" and "1,200 tokens"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,13 +8,15 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from mcts_cpu.notation.number_words import counted
 from mcts_cpu.report import figures
 from mcts_cpu.report.chart import Chart
+from mcts_cpu.report.markdown import typeset_markdown
 from mcts_cpu.report.trees import CHECKED_STEPS, pack_tree
 from mcts_cpu.report.typesetting import typeset, typeset_answer
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import StoredRun
-from mcts_cpu.search.solution import Solution
+from mcts_cpu.search.solution import STOP_REASONS, Solution
 
 _PACKAGE = "mcts_cpu.report"
 
@@ -37,6 +39,7 @@ def runs_page(runs: Sequence[StoredRun], on_tree: Callable[[], None] = lambda: N
         "runs.html",
         scripts=("dom.js", "tree.js", "problems.js"),
         runs=columns,
+        shared=sum(sum(map(bool, row)) > 1 for row in rows),
         changed_options=figures.changed_options(runs),
         breakdowns={field: figures.breakdown(runs, field) for field in ("subject", "level")},
         chart=Chart(curves),
@@ -46,18 +49,28 @@ def runs_page(runs: Sequence[StoredRun], on_tree: Callable[[], None] = lambda: N
 
 def solution_page(problem: str, solution: Solution, tree: Json, model: str) -> str:
     """The page of one problem that has no reference answer."""
+    search = shown_solution(solution) | {"problem": typeset(problem), "model": model}
     return _render(
         "solution.html",
-        scripts=("dom.js", "tree.js", "solution.js"),
-        model=model,
-        solution=solution,
-        search={
-            "problem": typeset(problem),
-            "answer": _answer(solution.answer),
-            "alternatives": [[_answer(answer), share] for answer, share in solution.alternatives],
-            "tree": pack_tree(problem, tree),
-        },
+        scripts=("dom.js", "tree.js", "result.js", "solution.js"),
+        search=search | {"tree": pack_tree(problem, tree)},
     )
+
+
+def server_page() -> str:
+    """The page of `serve`, which alone may talk to where it came from."""
+    scripts = ("dom.js", "tree.js", "result.js", "requests.js", "solving.js", "checking.js")
+    return _render("server.html", scripts, may_connect=True)
+
+
+def shown_solution(solution: Solution) -> Json:
+    """A solution, finished or so far, as the pages show it."""
+    return solution.as_json() | {
+        "solution": typeset_markdown(solution.solution),
+        "answer": None if solution.answer is None else _answer(solution.answer),
+        "alternatives": [[_answer(answer), share] for answer, share in solution.alternatives],
+        "stop_reason": STOP_REASONS.get(solution.stop_reason or ""),
+    }
 
 
 def _problem(row: figures.Row, runs: Sequence[StoredRun], on_tree: Callable[[], None]) -> Json:
@@ -81,23 +94,35 @@ def _result(run: StoredRun, record: Json, most_steps: int) -> Json:
     names = ("correct", "found", "error", "kind", "iterations", "generated_tokens")
     return {name: record[name] for name in names} | {
         "simulated": run.summary["simulated"],
+        "reward": _reward(run, record),
         "answer": _answer(record["prediction"]),
         "tree": pack_tree(record["problem"], run.tree(record), most_steps),
     }
 
 
+def _reward(run: StoredRun, record: Json) -> str:
+    """What a tree's Q stands for: `answer`, `vote`, or `other`."""
+    options = run.summary["options"]
+    if record["kind"] == "answer-guided":
+        return "answer"
+    is_vote = options.get("reward") in ("answer", "vote") and not options.get("step_reward")
+    return "vote" if is_vote else "other"
+
+
 def _answer(answer: str | None) -> object:
-    return ["none"] if answer is None else typeset_answer(answer)
+    return ["no answer"] if answer is None else typeset_answer(answer)
 
 
-def _render(template: str, scripts: Sequence[str], **values: object) -> str:
+def _render(
+    template: str, scripts: Sequence[str], may_connect: bool = False, **values: object
+) -> str:
     assets = files(_PACKAGE) / "assets"
     style = (assets / "page.css").read_text("utf-8")
     script = "\n".join((assets / name).read_text("utf-8") for name in scripts)
     policy = (
         f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; "
         "base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"
-    )
+    ) + "; connect-src 'self'" * may_connect
     page = _templates().get_template(template)
     return page.render(style=style, script=script, policy=policy, **values)
 
@@ -111,7 +136,11 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": "{:.1%}".format, "whole": "{:,.0f}".format}
+    environment.filters |= {
+        "percent": "{:.1%}".format,
+        "whole": "{:,.0f}".format,
+        "counted": counted,
+    }
     return environment
 
 

@@ -6,6 +6,7 @@ import zlib
 
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import StepVerdict, Verdict
+from mcts_cpu.report.markdown import typeset_markdown
 from mcts_cpu.report.typesetting import typeset
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import path_to, working_in
@@ -29,15 +30,19 @@ def shown_nodes(problem: str, tree: Json, most_steps: int = CHECKED_STEPS) -> li
     best = tree["history"][-1]["best"] if tree["history"] else 0
     best_path = {0, *path_to(nodes, best)}
     verdicts = _verdicts(problem, nodes, best, most_steps)
-    shown = [node | {"text": typeset(node["text"].strip())} for node in nodes]
+    shown = [node | {"text": typeset_markdown(node["text"])} for node in nodes]
     for number, node in enumerate(shown):
         node["best"] = number in best_path
         if verdict := verdicts.get(number):
-            # Evidence quotes a step from anywhere, so its dollar signs may not be in pairs.
-            evidence = verdict.evidence
-            evidence = evidence.replace("$", "") if "\\frac" in evidence else evidence
-            node |= {"verdict": verdict.verdict.value, "evidence": typeset(evidence)}
+            node |= shown_verdict(verdict)
     return shown
+
+
+def shown_verdict(step: StepVerdict) -> Json:
+    # Evidence quotes a step from anywhere, so its dollar signs may not be in pairs.
+    evidence = step.evidence.replace("$", "") if "\\frac" in step.evidence else step.evidence
+    shown = typeset(evidence) if step.verdict is not Verdict.correct else []
+    return {"verdict": step.verdict.value, "certainty": step.certainty, "evidence": shown}
 
 
 def _verdicts(

@@ -1,6 +1,7 @@
 """Finds the formulas in a text, and tells the dollars that open them from those that are money."""
 
 import re
+from collections.abc import Iterator
 
 from mcts_cpu.report.mathml import MathML, to_mathml
 
@@ -29,7 +30,16 @@ _OPEN_END = re.compile(r"[-–+*/×=(]\s*$|,\s+$")
 def typeset(text: str) -> Typeset:
     """Plain strings and formulas. What cannot be typeset stays as it was written."""
     pieces: Typeset = []
-    shown = position = 0
+    shown = 0
+    for start, end, piece in formulas_in(text):
+        pieces += [text[shown:start], piece]
+        shown = end
+    return tidy([*pieces, text[shown:]])
+
+
+def formulas_in(text: str) -> Iterator[tuple[int, int, str | MathML]]:
+    """Where each starts and ends, and what is shown in its place."""
+    position = 0
     while found := _FORMULA.search(text, position):
         kind = found.lastgroup or ""
         if kind == "dollars" and _is_money(found[kind], text[found.end() : found.end() + 1]):
@@ -38,9 +48,7 @@ def typeset(text: str) -> Typeset:
         position = found.end()
         piece = "$" if kind == "dollar" else to_mathml(found[kind], display="display" in kind)
         if piece:
-            pieces += [text[shown : found.start()], piece]
-            shown = position
-    return _tidy([*pieces, text[shown:]])
+            yield found.start(), position, piece
 
 
 def typeset_answer(answer: str) -> Typeset:
@@ -62,7 +70,7 @@ def _is_money(between: str, following: str) -> bool:
     return sum(map(bool, signs)) >= 2
 
 
-def _tidy(pieces: Typeset) -> Typeset:
+def tidy(pieces: Typeset) -> Typeset:
     """A displayed formula has a line of its own, so the line breaks around it go."""
     for at, piece in enumerate(pieces):
         if isinstance(piece, list) and "display" in piece[1]:

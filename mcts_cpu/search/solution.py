@@ -20,6 +20,11 @@ STOP_REASONS = {
 _FEWEST_SURE_VOTES = 3
 
 
+def continuation(shown: str, text: str) -> str:
+    """What to add to a stream. What a repair took back is out, so its line is written again."""
+    return text[len(shown) :] if text.startswith(shown) else "\n" + text.rpartition("\n")[2]
+
+
 class Alternative(NamedTuple):
     answer: str
     share: float

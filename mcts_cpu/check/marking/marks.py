@@ -9,6 +9,7 @@ from mcts_cpu.check.marking.final_answer import FinalAnswer, grade_final_answer
 from mcts_cpu.check.marking.worksheet import Work
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
 from mcts_cpu.errors import InputError
+from mcts_cpu.notation.number_words import counted
 from mcts_cpu.scoring import ScorerError
 
 
@@ -62,6 +63,14 @@ class Mark:
         return "; ".join(
             filter(None, parts[::-1] if self.result.certainty == "suspected" else parts)
         )
+
+    @property
+    def conclusion(self) -> list[str]:
+        """A sentence on the steps, and one on the final answer if there is a key."""
+        if not self.answer:
+            return [_on_the_steps(self)]
+        sentence = self.answer_evidence or f"the final answer {self.answer.given} is right"
+        return [_on_the_steps(self), f"{sentence[0].upper()}{sentence[1:]}."]
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -117,3 +126,19 @@ def _mark(work: Work, outcome: CheckResult | InputError) -> Mark:
     except ScorerError as error:
         raise InputError(f"the final answer of {work.id} cannot be graded: {error}") from None
     return Mark(work, outcome, answer, obstacle)
+
+
+def _on_the_steps(mark: Mark) -> str:
+    result = mark.result
+    coverage = f"{result.checked_steps} of {counted(len(result.steps), 'step')} checked"
+    if mark.status is Status.blank:
+        return "Blank."
+    if result.error_step is not None:
+        if result.certainty == "suspected":
+            return f"Is step {result.error_step} wrong? Suspected, not proven: {result.error_type}."
+        return f"Error in step {result.error_step}: {result.error_type}."
+    if mark.obstacle:
+        return f"Not checked: {mark.obstacle}."
+    if mark.has_wrong_answer:
+        return f"Error in the final answer, though no wrong step was found ({coverage})."
+    return f"{mark.status.value.capitalize()} ({coverage})."

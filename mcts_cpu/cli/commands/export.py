@@ -7,6 +7,7 @@ import click
 
 from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.limits import require_number
+from mcts_cpu.notation.number_words import counted
 
 
 @click.command("export")
@@ -40,7 +41,8 @@ def command(
     rows = training_rows(run, form, per_problem=per_problem, chat=chat, with_text=not no_text)
     file.write(json.dumps(row) + "\n" for row in rows)
     problems = len({row["id"] for row in rows})
-    say(f"Wrote {len(rows):,} rows, from {problems} of {len(run.records)} problems, to {file.path}")
+    source = f"{problems} of {counted(len(run.records), 'problem')}"
+    say(f"Wrote {counted(len(rows), 'row')}, from {source}, to {file.path}")
     if not run.summary["complete"]:
         warn(f"the run is unfinished: it has {len(run.records)} of {run.header['n']} problems")
     if run.summary["simulated"]:

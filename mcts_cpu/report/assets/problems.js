@@ -35,7 +35,7 @@ async function searchView(problem, result, column) {
     `${counted(result.iterations, "iteration")}, ${counted(result.generated_tokens, "token")}`,
   );
   const error = result.error && element("p", "notice", result.error);
-  return element("div", "search", heading, error, await treeView(result.tree));
+  return element("div", "search", heading, error, await treeView(result.tree, result.reward));
 }
 
 function problemEntry(problem) {
@@ -53,6 +53,9 @@ function problemEntry(problem) {
     ),
   );
   return lazyDetails("problem", summary, async (details) => {
+    const link = element("a", "permalink", "Link to this problem");
+    link.href = `#${new URLSearchParams({ open: problem.key })}`;
+    details.append(link);
     const views = problem.results.map((result, at) => result && searchView(problem, result, at));
     details.append(...(await Promise.all(views.filter(Boolean))));
   });
@@ -84,11 +87,35 @@ function offerValues(field, label) {
   byId(field).hidden = !values.size;
 }
 
+// The address holds the filters and the open problems, so that a link, a reload and Back keep them.
+function writeAddress(isNewEntry) {
+  const chosen = filters.filter((filter) => filter.value).map(({ id, value }) => [id, value]);
+  const open = problems.filter(({ entry }) => entry.open).map(({ key }) => ["open", key]);
+  const state = `${new URLSearchParams([...chosen, ...open])}`;
+  if (state === location.hash.slice(1)) return;
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", `#${state}`);
+}
+
+function readAddress() {
+  const state = new URLSearchParams(location.hash.slice(1));
+  for (const filter of filters) {
+    filter.value = state.get(filter.id) ?? "";
+    if (filter.selectedIndex < 0) filter.value = "";
+  }
+  applyFilters();
+  const wanted = problems.filter(({ key }) => state.getAll("open").includes(key));
+  const first = wanted.find(({ entry }) => !entry.open);
+  for (const problem of problems) problem.entry.open = wanted.includes(problem);
+  first?.entry.scrollIntoView();
+}
+
 function reveal(problem) {
   for (const filter of filters) filter.value = "";
   applyFilters();
   problem.entry.open = true;
+  writeAddress(true);
   problem.entry.scrollIntoView();
+  problem.entry.firstChild.focus();
 }
 
 function differenceRow(problem) {
@@ -100,12 +127,21 @@ function differenceRow(problem) {
   );
 }
 
-for (const problem of problems) {
+const keys = new Set();
+for (const [place, problem] of problems.entries()) {
+  problem.key = keys.has(problem.id) ? `${problem.id}~${place}` : problem.id;
+  keys.add(problem.key);
   problem.entry = problemEntry(problem);
+  problem.entry.addEventListener("toggle", () => writeAddress(false));
   byId("list").append(problem.entry);
   if (problem.differs) document.querySelector("#differences tbody").append(differenceRow(problem));
 }
 offerValues("subject", (subject) => subject);
 offerValues("level", (level) => `Level ${level}`);
-byId("filters").addEventListener("input", applyFilters);
-applyFilters();
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("filters").addEventListener("input", ({ target }) => {
+  applyFilters();
+  writeAddress(target.id !== "words");
+});
+for (const event of ["hashchange", "pageshow"]) addEventListener(event, readAddress);
+readAddress();

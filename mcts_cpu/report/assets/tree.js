@@ -1,8 +1,7 @@
 // Shows one search tree. Steps with no alternative stand in a column; only a fork indents.
 
 async function unpack(packed) {
-  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([fromBase64(packed)]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(stream).json();
 }
 
@@ -21,10 +20,20 @@ function link(nodes) {
   return nodes[0];
 }
 
-function verdictTag({ verdict }) {
-  const errors = { calculation: "calculation error", reference: "reference error" };
-  const tone = { correct: "right", unchecked: "quiet", secondary: "" }[verdict] ?? "wrong";
-  return element("span", `tag verdict ${tone}`, errors[verdict] ?? verdict.replace("_", " "));
+// Sound arithmetic does not make an answer right, so it gets neither that word nor its colour.
+function verdictTag({ verdict, certainty }) {
+  const words = {
+    correct: "no slip found",
+    calculation: "calculation error",
+    reference: "reference error",
+  };
+  const label = words[verdict] ?? verdict.replace("_", " ");
+  const tone = { proven: "wrong", suspected: "doubt" }[certainty] ?? "quiet";
+  return element("span", `tag verdict ${tone}`, label, certainty === "suspected" && "?");
+}
+
+function programTag({ error }) {
+  return element("span", error ? "tag wrong" : "tag", error ? "program failed" : "program ran");
 }
 
 function endTag({ answer, correct }) {
@@ -33,59 +42,104 @@ function endTag({ answer, correct }) {
   return element("span", `tag ${correct ? "right" : "wrong"}`, correct ? "✓ right" : "✗ wrong");
 }
 
-function stepRow(node) {
+function stepRow(node, hasQ) {
   const q = node.total_reward / Math.max(1, node.visits);
   const below = counted(node.solutions, "solution") + (node.right ? `, ${node.right} right` : "");
-  const evidence = node.evidence.length && element("small", "", typeset(node.evidence));
+  const evidence = node.evidence?.length && element("small", "", typeset(node.evidence));
+  const text = typeset(node.text);
   return element(
     "div",
     node.best ? "step best" : "step",
-    element("div", "", typeset(node.text), evidence),
+    element("div", "", node.route ? element("b", "route", `Route: ${node.route}`) : text, evidence),
     element(
       "div",
       "facts",
       node.children.length && element("span", "below", below),
+      node.thought && element("span", "tag", "thought"),
+      ...(node.programs ?? []).map(programTag),
       node.repaired && element("span", "tag", "repaired"),
       node.forced && element("span", "tag", "forced"),
       "answer" in node && endTag(node),
-      verdictTag(node),
+      node.verdict && verdictTag(node),
       element("span", "visits", counted(node.visits, "visit")),
-      element("span", "q", `Q ${q.toFixed(2)}`),
+      hasQ && element("span", "q", `Q ${q.toFixed(2)}`),
     ),
   );
 }
 
-function branch(first, isOpen) {
-  if (!first.children.length) return element("div", "branch leaf", stepRow(first));
-  const details = lazyDetails("branch", stepRow(first), () => {
+// A row that opens nothing is still a stop for the arrow keys.
+function stop(row) {
+  row.tabIndex = -1;
+  return row;
+}
+
+function branch(first, isOpen, hasQ) {
+  if (!first.children.length) return element("div", "branch leaf", stop(stepRow(first, hasQ)));
+  const details = lazyDetails("branch", stepRow(first, hasQ), () => {
     const rest = element("div", "rest");
     let node = first;
     while (node.children.length === 1) {
       [node] = node.children;
-      rest.append(stepRow(node));
+      rest.append(stop(stepRow(node, hasQ)));
     }
-    rest.append(...node.children.map((child) => branch(child, isOpen)));
+    rest.append(...node.children.map((child) => branch(child, isOpen, hasQ)));
     details.append(rest);
   });
   details.open = isOpen(first);
   return details;
 }
 
-async function treeView(packed) {
+function followKey(event) {
+  const { currentTarget: branches, target, key } = event;
+  const rows = [...branches.querySelectorAll("summary, .step[tabindex]")].filter((row) =>
+    row.checkVisibility(),
+  );
+  const at = rows.indexOf(target);
+  if (at < 0) return;
+  const own = target.localName === "summary" ? target.parentNode : null;
+  const above = (own ?? target).parentNode.closest("details.branch");
+  if (key === "ArrowRight" && own && !own.open) own.open = true;
+  else if (key === "ArrowLeft" && own?.open) own.open = false;
+  else if (key === "ArrowLeft") above?.firstChild.focus();
+  else if (key === "ArrowDown" || key === "ArrowRight") rows[at + 1]?.focus();
+  else if (key === "ArrowUp") rows[at - 1]?.focus();
+  else return;
+  event.preventDefault();
+}
+
+// Under a vote Q only steers the search, and says nothing of how good a step is.
+const Q_MEANS = {
+  answer: "Q is the share of a step's visits that ended in the right answer. ",
+  other: "Q is the mean reward of a step's visits. ",
+  vote: "",
+};
+
+async function treeView(packed, reward) {
   const nodes = await unpack(packed);
   if (nodes.length < 2) return element("p", "note", "The search took no step.");
   const root = link(nodes);
   const branches = element("div", "branches");
-  const show = (isOpen) => branches.replaceChildren(...root.children.map((n) => branch(n, isOpen)));
+  branches.addEventListener("keydown", followKey);
+  const show = (isOpen) => {
+    branches.replaceChildren(...root.children.map((node) => branch(node, isOpen, reward !== "vote")));
+    branches.querySelector("summary, .step").tabIndex = 0;
+  };
   const showBest = () => show((node) => node.best);
   showBest();
+  const steps = nodes.filter((node) => !node.route).length - 1;
   const bar = element(
     "div",
     "bar",
-    `${counted(nodes.length - 1, "step")}, ${counted(root.solutions, "solution")}`,
+    `${counted(steps, "step")}, ${counted(root.solutions, "solution")}`,
     button("Best path", showBest),
     button("Expand all", () => show(() => true)),
     button("Collapse all", () => show(() => false)),
   );
-  return element("div", "tree", bar, branches);
+  const legend = element(
+    "p",
+    "note legend",
+    `★ marks the path to the answer that was given. ${Q_MEANS[reward]}`,
+    "The checker follows the arithmetic and algebra, not the reasoning. Arrow keys move and open.",
+  );
+  return element("div", "tree", bar, branches, legend);
 }
