@@ -81,9 +81,8 @@ def print_solution(solution: Solution) -> None:
         if solution.confidence is not None:
             routes = f", by {' and '.join(solution.routes)}" if solution.routes[1:] else ""
             share = f"{solution.confidence:.0%}"
-            say(
-                f"Agreement: {_agreement(solution)} independent solution{'s' * (solution.independent_rollouts != 1)} ({share}){routes}"
-            )
+            noun = "solution" if solution.independent_rollouts == 1 else "solutions"
+            say(f"Agreement: {_agreement(solution)} independent {noun} ({share}){routes}")
         if runners_up := solution.alternatives[:_RUNNERS_UP]:
             listed = (f"{one_line(answer, 40)} ({share:.0%})" for answer, share in runners_up)
             say(f"Runners-up: {', '.join(listed)}")
@@ -97,9 +96,8 @@ def print_solution(solution: Solution) -> None:
             say(f"Unsure: {cause}. Check this answer before you use it.")
     if solution.stop_reason:
         say(f"Stopped: {STOP_REASONS[solution.stop_reason]}.")
-    say(
-        f"Cost: {counted(solution.rollouts, 'rollout')}, {solution.generated_tokens:,} generated tokens"
-    )
+    tokens = counted(solution.generated_tokens, "generated token")
+    say(f"Cost: {counted(solution.rollouts, 'rollout')}, {tokens}")
     if solution.simulated:
         say("Simulated: the stub made this answer up without reading the problem.")
 

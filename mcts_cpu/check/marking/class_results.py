@@ -73,7 +73,7 @@ def pupils_of(marks: Sequence[Mark]) -> list[Pupil]:
 def tables(marks: Sequence[Mark]) -> dict[str, Rows]:
     """Each table by its title, with its header first. The grid comes first."""
     pupils = pupils_of(marks)
-    found = {
+    found: dict[str, Rows] = {
         "Marks": list(_grid(pupils)),
         "To review": list(_to_review(pupils)),
         "Common errors": list(_common_errors(pupils)),

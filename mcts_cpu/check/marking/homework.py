@@ -69,7 +69,7 @@ def _tables(source: str, columns: Columns, rows: int | None) -> tuple[list[Table
     if path.suffix.lower() == ".xlsx" and path.is_file() and reading.split is None:
         from mcts_cpu.problems.workbook import Workbook
 
-        book, tables, keys = Workbook(path), [], []
+        book, tables, keys = Workbook(path), list[Table](), list[Table]()
         chosen = book.chosen(reading.sheet)
         for title in book.titles:
             headers = (columns.header, forms_export.HEADER, key.HEADER)

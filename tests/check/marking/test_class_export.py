@@ -1,0 +1,215 @@
+import csv
+import json
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+from click.testing import CliRunner
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from paths import DATA
+
+from mcts_cpu import InputError
+from mcts_cpu.cli.commands import check
+
+SHEETS = DATA / "sheets"
+KEY = SHEETS / "key.csv"
+STATUSES = [
+    *["no error found"] * 3,
+    *["error"] * 3,
+    *["no error found", "not checked", "not checked"],
+    *["blank", "no error found", "error"],
+]
+QUESTIONS = ["Solve 2x = 6.", "Work out 7 x 8."]
+
+
+def run(*arguments):
+    return CliRunner().invoke(
+        check.command, [*map(str, arguments), "--json"], catch_exceptions=False
+    )
+
+
+def marks(*arguments):
+    return [json.loads(line) for line in run(*arguments).stdout.splitlines()]
+
+
+def cells(sheet):
+    return [list(row) for row in sheet.iter_rows(values_only=True)]
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, rows=None, **sheets):
+        if rows:
+            with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
+                csv.writer(file).writerows(rows)
+            return tmp_path / name
+        book = openpyxl.Workbook()
+        book.remove(book.active)
+        for title, rows in sheets.items():
+            sheet = book.create_sheet(title)
+            for row in rows:
+                sheet.append(row)
+        book.save(tmp_path / name)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("name", ["google_forms.csv", "microsoft_forms.xlsx"])
+def test_an_export_is_marked_by_pupil_and_question(name, tmp_path):
+    rows = marks(SHEETS / name, "--key", KEY, "--out", tmp_path / "out.xlsx")
+    assert [row["status"] for row in rows] == STATUSES
+    assert [row["id"] for row in rows[2:4]] == ["Amira Khan, Q3", "Ben O'Neil, Q1"]
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert cells(book.active)[:6] == [
+        ["Pupil", "Q1", "Q2", "Q3", "Total"],
+        ["Amira Khan", "✓", "✓", "✓", 3],
+        ["Ben O'Neil", "✗", "✗", "✗", 0],
+        ["Zoë Müller", "✓", "✓", "?", 2],
+        ["Dev Patel", "–", "✓", "✗", 1],
+        ["Total", 2, 3, 1, 6],
+    ]
+    assert [row[:3] for row in cells(book["To review"])[1:]] == [
+        ["Zoë Müller", "Q3", "not checked"]
+    ]
+    assert "In Q2, line 1 “5 x 11 = 50”: 5 × 11 is 55, not 50." in book["Feedback"]["B3"].value
+
+
+def test_the_exports_sheet_is_unchanged_and_marking_again_replaces_the_marks(tmp_path):
+    source, once, twice = SHEETS / "microsoft_forms.xlsx", tmp_path / "1.xlsx", tmp_path / "2.xlsx"
+    assert marks(source, "--key", KEY, "--out", once) == marks(once, "--key", KEY, "--out", twice)
+    book = openpyxl.load_workbook(twice)
+    assert book.sheetnames == ["Marks", "To review", "Common errors", "Feedback", "Sheet"]
+    assert cells(book["Sheet"]) == cells(openpyxl.load_workbook(source)["Sheet"])
+
+
+def test_every_class_with_a_row_for_each_solution_gets_its_columns(tmp_path):
+    rows = marks(SHEETS / "two_classes.xlsx", "--out", tmp_path / "out.xlsx")
+    assert [row["status"] for row in rows] == STATUSES * 2
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert book.sheetnames == ["Notes", "9A", "9B", "Key"]
+    for title in ("9A", "9B"):
+        assert [row[4] for row in cells(book[title])[2:]] == ["status", *STATUSES]
+    assert len(marks(SHEETS / "two_classes.xlsx", "--sheet", "9b")) == 12
+    with pytest.raises(InputError, match="several classes"):
+        run(SHEETS / "two_classes.xlsx", "--out", tmp_path / "out.csv")
+
+
+def test_exports_share_the_workbooks_own_key(save, tmp_path):
+    header = ["Name", *QUESTIONS]
+    book = save(
+        "book.xlsx",
+        Register=[["Name", "Email"], ["A", "a@school.example"]],
+        North=[["Week 5"], header, ["A", "x = 4", 56], ["B", "x=4", 54], ["C", "x = 2", 56]],
+        South=[header, ["A", "x = 3", "56"], ["Class average", 1, 1]],
+        Answers=[["Question", "Answer"], ["work out 7x8", 56], [QUESTIONS[0], 3]],
+    )
+    result = run(book, "--out", tmp_path / "out.xlsx")
+    assert "sheet 'Register'" in result.stderr
+    out = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert cells(out.active)[4:7] == [
+        ["North", "Total", 0, 2, 2],
+        ["South", "A", "✓", "✓", 2],
+        ["South", "Total", 1, 1, 2],
+    ]
+    common = [(row[1], row[3], row[6]) for row in cells(out["Common errors"])[1:]]
+    assert common == [("Q1", 2, "A, B"), ("Q1", 1, "C"), ("Q2", 1, "B")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        [
+            "Timestamp",
+            "Total score",
+            "Your name",
+            QUESTIONS[0],
+            f"{QUESTIONS[0]} [Score]",
+            QUESTIONS[1],
+        ],
+        [
+            "Start time",
+            "Total points",
+            "Name",
+            QUESTIONS[0],
+            f"Points - {QUESTIONS[0]}",
+            QUESTIONS[1],
+        ],
+        [
+            "Timestamp",
+            "Score",
+            "1. What is your name?",
+            f"Q1) {QUESTIONS[0]}",
+            "Class",
+            f"Question 2: {QUESTIONS[1]}",
+        ],
+        ["Timestamp", "Score", "Email", QUESTIONS[0], "How did you find it?", QUESTIONS[1]],
+    ],
+)
+def test_columns_that_are_no_questions_are_passed_over(save, header):
+    rows = [
+        ["now", "1 / 2", "A", "x = 3", "1", "54"],
+        ["now", "", "A", "", "", "56"],
+        ["Total", "1"],
+    ]
+    key = save("key.csv", [["question", "answer"], ["Q2", 56], ["1", 3]])
+    found = [
+        (row["id"], row["answer_correct"])
+        for row in marks(save("e.csv", [header, *rows]), "--key", key)
+    ]
+    assert found == [("A, Q1", True), ("A, Q2", False), ("A (2), Q1", None), ("A (2), Q2", True)]
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [
+        ([["question", "mark"], [1, 3]], "a key needs both columns"),
+        ([["question", "answer"], [1, 3], [1, 4]], "two different answers"),
+        ([["question", "answer"], ["Solve 5x = 5.", 1]], "no question matches"),
+    ],
+)
+def test_a_key_that_does_not_fit_is_refused(save, key, cause):
+    with pytest.raises(InputError, match=cause):
+        run(SHEETS / "google_forms.csv", "--key", save("key.csv", key))
+
+
+def test_a_suspicion_costs_no_mark_and_text_is_no_formula(save, tmp_path):
+    problem = "1. Ann has 5 boxes of 11 pens and gives away 13 pens. How many are left?"
+    export = save("e.csv", [["Name", problem], ["=1+1", "55 - 13 = 42"]])
+    key = save("key.csv", [["question", "answer"], [1, 42]])
+    [row] = marks(export, "--key", key, "--out", tmp_path / "out.xlsx")
+    assert (row["status"], row["certainty"], row["evidence"][-1]) == ("suspected", "suspected", "?")
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert cells(book.active)[1] == ["=1+1", "✓?", 1]
+    assert book.active["A2"].data_type == "s" and book["To review"].max_row == 2
+
+
+def test_german_numbers_are_read_as_german():
+    columns = [
+        "--problem-column",
+        "Aufgabe",
+        "--solution-column",
+        "Rechenweg",
+        "--answer-column",
+        "Lösung",
+    ]
+    rows = marks(SHEETS / "german.csv", "--encoding", "cp1252", *columns)
+    assert [row["id"] for row in rows if row["status"] != "no error found"] == ["2", "6"]
+
+
+def test_a_raised_digit_in_a_workbook_is_a_power(save):
+    work = CellRichText("5", TextBlock(InlineFont(vertAlign="superscript"), "2"), " = 25")
+    [row] = marks(save("b.xlsx", Work=[["problem", "solution"], ["Square 5.", work]]))
+    assert (row["steps"][0]["text"], row["status"]) == ("5² = 25", "no error found")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+def test_libreoffice_opens_on_the_grid(tmp_path):
+    run(SHEETS / "microsoft_forms.xlsx", "--key", KEY, "--out", tmp_path / "out.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["soffice", profile, "--headless", "--convert-to", "csv", "out.xlsx"]
+    subprocess.run(convert, cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"Pupil,Q1,Q2,Q3,Total")
