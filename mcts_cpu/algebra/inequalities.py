@@ -38,8 +38,8 @@ class Inequality:
         if self._is_wrong and not above.is_equation:
             evidence = self._difference(above, [line], line.holds)
             return Finding("wrong", evidence) if evidence and above.zeros()[1:] == [] else CARRIED
-        is_case = len(set(self._boundaries)) > 1 and not self._new_boundaries(line)
-        if is_case or self._of_integers and not self._new_boundaries(line):
+        has_cases = len(set(self._boundaries)) > 1 or self.given.edges() or self._of_integers
+        if has_cases and not self._new_boundaries(line):
             self._lines.append((number, line))
             return None
         self._is_wrong = True

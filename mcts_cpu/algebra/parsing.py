@@ -273,7 +273,9 @@ class _Parser:
         if self.peek() in ("(", "|"):
             return self.atom()
         node = self.signed(self.power)
-        while self.peek() in ("symbol", "constant") and self.glued():
+        while self.peek() in ("symbol", "constant") and (
+            self.glued() or node.text in ("2", "3", "4")
+        ):
             node = apply("*", node, self.power())
         if _PI in node.walk() and self.accept("/"):
             node = apply("/", node, self.atom())

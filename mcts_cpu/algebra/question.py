@@ -68,7 +68,7 @@ def read_question(problem: str, notation: Notation) -> Question:
     is_calculus = task in ("differentiate", "integrate") or re.search(r"d\w/d\w|gradient", problem)
     if re.search(r"°|\\circ|degree", problem):
         notation.in_degrees = True
-    elif is_calculus or "radian" in problem:
+    elif is_calculus or re.search(r"radian|π|\bpi\b", problem):
         notation.in_degrees = False
     notation.exact = set(re.findall(r"\d*[.,]\d+", problem))
     text = _DEFINITION.sub(r"\1 =", re.sub(r"= ?(?:\?|_+)? ?$", "", _PRECISION.sub("", problem)))

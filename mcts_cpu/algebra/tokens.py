@@ -195,7 +195,11 @@ def _read_letters(token: Token, before: Token, ahead: list[Token], reader: Reade
 def _named(name: str, start: int, reader: Reader) -> Token:
     text = {"pi": "π", "theta": "θ"}.get(name.lower(), name)
     kind = "function" if len(text) > 1 else "constant" if text == "π" else "symbol"
-    if kind == "function" or text.lower() in reader.variables and text not in reader.variables:
+    if (
+        kind == "function"
+        or text in "XY"
+        and {text, text.lower()} & reader.variables == {text.lower()}
+    ):
         text = text.lower()  # A phone turns x into X.
     return Token(kind, text, start, start + len(name))
 

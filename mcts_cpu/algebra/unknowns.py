@@ -99,18 +99,22 @@ class Unknowns:
             system = Equations([above, line])
             self._own = system if len(system.solutions) == 1 else None
             return None
-        if len(line.symbols) > 1 or above.is_solved and not _works_out(above, line):
+        has_more_roots = above.alternatives[1:] or isinstance(own, Equations) and own.solutions[1:]
+        is_over = above.is_solved and not (has_more_roots or _works_out(above, line))
+        if len(line.symbols) > 1 or is_over:
             return None
         if _TURNS_AWAY.search(clause.before) or not (clause.is_terse or line.is_solved):
             return None
         if not line.is_equation:
+            if clause.before.strip():
+                return None  # It may be a further condition.
             own = own or Inequality(above, of_integers=self._of_integers)
         elif not (own := own or Equations([above])).solutions:  # type: ignore[union-attr]
             return None
         self._own, finding = own, own.follow(number, line, True)
         if finding and finding.is_error and _is_rounded_or_converted(above, line):
             return None
-        return finding and finding._replace(is_proven=clause.is_terse)
+        return finding and finding._replace(is_proven=clause.is_terse and line.is_equation)
 
     def conclusions(self) -> Iterator[tuple[int, Finding] | None]:
         """What only the end of the work shows."""

@@ -49,7 +49,7 @@ class _Walk:
         self._target = None if is_open else target
         self._links = Links(work, self._target, self._unknowns.known)
         self._above = Chain((self._target.side,), ()) if self._target else None
-        self._is_answer = self._is_trying = False
+        self._is_answer = self._ends_on_result = self._is_trying = False
 
     def run(self) -> None:
         clauses = self._work.clauses
@@ -64,7 +64,7 @@ class _Walk:
 
     def _conclude(self) -> None:
         conclusions = list(self._unknowns.conclusions())
-        if self._target:
+        if self._target and self._ends_on_result:
             conclusions += [self._target.wrong_conclusion(len(self._work.steps), self._is_answer)]
         if conclusion := next(filter(None, conclusions), None):
             number, finding = conclusion
@@ -73,7 +73,7 @@ class _Walk:
 
     def _judge(self, number: int, clause: Clause, is_continued: bool) -> Iterator[Finding | None]:
         chains, carried = self._joined_to_above(clause)
-        self._above = chains[0] if len(chains) == 1 else None
+        self._above, self._ends_on_result = chains[0] if len(chains) == 1 else None, False
         self._is_trying |= clause.is_supposed and bool(self._work.question.givens)
         # A value that is being tried may lead to a false line, and be turned down in the next.
         is_trial = self._is_trying or any(map(denies, self._work.steps[number:][:1]))
@@ -120,6 +120,7 @@ class _Walk:
         if not (self._target and is_result):
             return None
         self._is_answer, result = not clause.chains[0].signs, chain.sides[-1]
+        self._ends_on_result = True
         is_equal = self._target.note(number, result)
         return EQUAL if is_equal and result.node != self._target.side.node else None
 

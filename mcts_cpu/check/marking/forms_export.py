@@ -55,6 +55,9 @@ def read_export(table: Table, key: Key | None) -> tuple[list[Work], list[str]]:
         if any(_TOTALS.fullmatch(_label(row.cells[at])) for at in about):
             continue
         pupil = _pupil(row, [(at, labels[at]) for at in names], addresses)
+        if not pupil and all(each.column.value(row) is None for each in questions):
+            continue  # A note under the table.
+        pupil = pupil or f"Row {row.number}"
         seen[pupil] += 1
         pupil += f" ({seen[pupil]})" if seen[pupil] > 1 else ""
         for column, number, problem, answer in questions:
@@ -86,7 +89,7 @@ def _pupil(row: Row, names: list[tuple[int, str]], addresses: list[int]) -> str:
     )
     candidates = [" ".join(parts).strip(), *given.values(), *others]
     known = (text for text in candidates if text and text.casefold() != "anonymous")
-    return next(known, f"Row {row.number}")
+    return next(known, "")
 
 
 def _questions(

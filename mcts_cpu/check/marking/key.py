@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from mcts_cpu.errors import InputError
+from mcts_cpu.notation.numerals import read_whole_number
 from mcts_cpu.problems import fields
 from mcts_cpu.problems.cells import plain_text
 from mcts_cpu.problems.table import HeaderNames, Table, quoted
@@ -27,7 +28,10 @@ class Heading(NamedTuple):
 
     @classmethod
     def of(cls, written: str) -> "Heading":
-        found = _NUMBERED.match(written := plain_text(written))
+        written = plain_text(written)
+        if (number := read_whole_number(written)) is not None:
+            return cls(str(number), "")
+        found = _NUMBERED.match(written)
         if not found:
             return cls("", written)
         return cls(re.sub(r"\W", "", found[1] or found[2]).lower(), written[found.end() :])

@@ -154,7 +154,7 @@ def test_columns_that_are_no_questions_are_passed_over(save, header):
         ["now", "", "A", "", "", "56"],
         ["Total", "1"],
     ]
-    key = save("key.csv", [["question", "answer"], ["Q2", 56], ["1", 3]])
+    key = save("key.csv", [["question", "answer"], ["Q2", 56], ["1.0", 3]])
     found = [
         (row["id"], row["answer_correct"])
         for row in marks(save("e.csv", [header, *rows]), "--key", key)
