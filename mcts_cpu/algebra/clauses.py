@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from mcts_cpu.algebra.expressions import Node
 from mcts_cpu.algebra.parsing import Notation, Unreadable, parse
-from mcts_cpu.algebra.tokens import OPERAND_ENDS, OPERATORS, RELATIONS, Token, tokenize
+from mcts_cpu.algebra.tokens import OPERAND_ENDS, OPERATORS, RELATIONS, tokenize
+from mcts_cpu.notation.scanning import Token
 
 MAX_LINE_CHARACTERS = 2000
 

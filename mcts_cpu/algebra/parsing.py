@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mcts_cpu.algebra.expressions import PERIODIC, Node, apply, number, substitute
-from mcts_cpu.algebra.tokens import OPERAND_STARTS, Reader, Token
+from mcts_cpu.algebra.tokens import OPERAND_STARTS, Reader
 from mcts_cpu.notation.numerals import read_numeral
+from mcts_cpu.notation.scanning import Token
 
 MAX_TOKENS = 150
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mcts_cpu.notation.numerals import NUMERAL
+from mcts_cpu.notation.scanning import Token
 from mcts_cpu.notation.typography import FONTS, MINUS, SIZING, SUPERSCRIPTS, TIMES, VULGAR
 from mcts_cpu.notation.units import find_unit
 from mcts_cpu.notation.words import is_word
@@ -85,14 +86,6 @@ _STANDS_ALONE = re.compile(
     r"(?<![\w'’\\])(?<!\d )(?<!\w/)([a-zA-Z])(?= ?[-+=^²³/<>≤≥)])|[-+=(] ?([a-zA-Z])(?![\w'’ ])"
     r"|\d(x)(?= ?[-+=^²³/<>≤≥)]|$)"
 )
-
-
-@dataclass
-class Token:
-    kind: str
-    text: str
-    start: int
-    end: int
 
 
 @dataclass

@@ -1,26 +1,23 @@
 """The pages in Chromium. Every test also fails on a script error or a request for anything else."""
 
-import shutil
-
 import pytest
+from browsers import chromium
 from click.testing import CliRunner
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from stored_runs import failed, solved, write_run
 
 from mcts_cpu.cli.commands import report, solve
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "</script><img src=x onerror=document.title='run'><!--<script>{{7*7}}"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
+pytestmark = pytest.mark.slow
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+    with chromium() as opened:
+        yield opened
 
 
 @pytest.fixture
@@ -40,7 +37,7 @@ def show(browser, tmp_path):
 
     yield show
     page.close()
-    assert (errors, requests) == ([], [path.as_uri()])
+    assert (errors, set(requests)) == ([], {path.as_uri()})
 
 
 def test_a_problem_opens_into_its_tree(show, tmp_path):
@@ -97,3 +94,49 @@ def test_solve_writes_the_same_view(show):
     expect(page.locator("#problem")).to_contain_text("of $8 and $6?")
     expect(page.locator(".notice").first).to_contain_text("Simulated")
     expect(page.locator(".best math")).to_have_text(page.inner_text("#answer"))
+    expect(page.locator("h2")).to_have_text(["Worked solution", "Search tree"])
+
+
+def test_the_address_keeps_the_filters_and_the_open_problem(show, tmp_path):
+    outcomes = [solved(), solved(problem="Find $x$.", subject="Geometry")]
+    page = show(report, write_run(tmp_path / "run", outcomes), "--out")
+    listed = page.locator(".problem:visible")
+    page.select_option("#subject", "Geometry")
+    listed.locator("summary").first.click()
+    expect(page.locator(".permalink")).to_have_attribute("href", "#open=p1")
+    page.reload()
+    expect(page.locator(".problem[open] .tree")).to_be_visible()
+    expect(page.locator("#subject")).to_have_value("Geometry")
+    expect(listed).to_have_count(1)
+    page.go_back()
+    expect(page.locator("#subject")).to_have_value("")
+    expect(listed).to_have_count(2)
+
+
+def test_the_tree_can_be_followed_by_keyboard(show, tmp_path):
+    page = show(report, write_run(tmp_path / "run", [solved()]), "--out")
+    page.locator(".problem > summary").press("Enter")
+    expect(page.locator(".best .visits")).to_have_count(3)
+    page.get_by_text("Collapse all").focus()
+    moves = [
+        ("Tab", "3 * 4 = 12"),
+        ("ArrowDown", "12 - 2"),
+        ("ArrowDown", "The answer is"),
+        ("ArrowLeft", "12 - 2"),
+        ("ArrowLeft", "12 - 2"),
+        ("ArrowDown", "12 + 2"),
+    ]
+    for key, text in moves:
+        page.keyboard.press(key)
+        expect(page.locator(":focus")).to_contain_text(text)
+
+
+def test_only_an_answer_that_equals_the_reference_is_called_right(show, tmp_path):
+    blind = write_run(tmp_path / "a", [solved(kind="blind")], reward="vote")
+    page = show(report, blind, write_run(tmp_path / "b", [solved(problem="Other")]), "--out")
+    expect(page.locator("#differences")).to_have_text("The runs have no problem in common")
+    page.locator(".problem > summary").first.click()
+    page.get_by_text("Expand all").click()
+    expect(page.locator(".tree .right")).to_have_text(["✓ right"] * 2)
+    expect(page.locator(".tree")).not_to_contain_text("correct")
+    expect(page.locator(".q")).to_have_count(0)

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mcts_cpu.report.markdown import typeset_markdown
 from mcts_cpu.report.mathml import to_mathml
 from mcts_cpu.report.typesetting import typeset, typeset_answer
 
@@ -80,3 +81,15 @@ def test_answers_are_typeset_without_delimiters():
     assert marked(typeset_answer(r"3\sqrt{13}")) == "«313»"
     assert typeset_answer("$4.50") == ["$4.50"]
     assert typeset_answer("two pears") == ["two pears"]
+
+
+def test_markdown_becomes_elements_but_maths_code_and_links_stay_as_they_are():
+    text = "## Step 1\n**So** 2*3*4 = 2**3 * 3, [a](b) <i>\n"
+    text += "```python\nx = '$a$' ** 2\n```\n```output\n6\n```"
+    heading, paragraph, code, output = typeset_markdown(text)
+    assert heading == ["div", {"class": "heading"}, "Step 1"]
+    assert paragraph[2] == ["b", {}, "So"]
+    assert "".join(paragraph[3:]) == " 2*3*4 = 2**3 * 3, [a](b) <i>"
+    assert code == ["pre", {}, "x = '$a$' ** 2"]
+    assert output == ["pre", {"class": "output"}, "6"]
+    assert typeset_markdown("**$x_1$**")[0][2][2] == typeset("$x_1$")[0]
