@@ -82,6 +82,7 @@ _KINDS = {
     "unknown": r"\\[a-zA-Z]+|\.+|.",
 }
 _TOKEN = re.compile("|".join(f"({pattern})" for pattern in _KINDS.values()))
+_KIND_OF_GROUP = ["", *_KINDS]
 _STANDS_ALONE = re.compile(
     r"(?<![\w'’\\])(?<!\d )(?<!\w/)([a-zA-Z])(?= ?[-+=^²³/<>≤≥)])|[-+=(] ?([a-zA-Z])(?![\w'’ ])"
     r"|\d(x)(?= ?[-+=^²³/<>≤≥)]|$)"
@@ -136,7 +137,7 @@ def _last(tokens: list[Token]) -> Token:
 
 def _pieces(text: str, reader: Reader) -> Iterator[Token]:
     for match in _TOKEN.finditer(text):
-        kind = list(_KINDS)[(match.lastindex or 0) - 1]
+        kind = _KIND_OF_GROUP[match.lastindex or 0]
         pair = re.fullmatch(r"(\d+),(\d+)", match[0]) if kind == "number" else None
         if pair and reader.prefers("a list without spaces", False):
             comma = match.start() + len(pair[1])

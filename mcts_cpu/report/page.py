@@ -91,12 +91,14 @@ def _problem(row: figures.Row, runs: Sequence[StoredRun], on_tree: Callable[[], 
 
 
 def _result(run: StoredRun, record: Json, most_steps: int) -> Json:
+    # The stub's sums do not come from the problem, so tracing them to it would only mislead.
+    problem = "" if run.summary["simulated"] else record["problem"]
     names = ("correct", "found", "error", "kind", "iterations", "generated_tokens")
     return {name: record[name] for name in names} | {
         "simulated": run.summary["simulated"],
         "reward": _reward(run, record),
         "answer": _answer(record["prediction"]),
-        "tree": pack_tree(record["problem"], run.tree(record), most_steps),
+        "tree": pack_tree(problem, run.tree(record), most_steps),
     }
 
 

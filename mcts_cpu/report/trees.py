@@ -11,7 +11,7 @@ from mcts_cpu.report.typesetting import typeset
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import path_to, working_in
 
-CHECKED_STEPS = 12_000
+CHECKED_STEPS = 6_000
 """What one page's trees share, since checking is most of its cost."""
 
 _LEFT_OUT = StepVerdict(
