@@ -73,14 +73,11 @@ def pupils_of(marks: Sequence[Mark]) -> list[Pupil]:
 def tables(marks: Sequence[Mark]) -> dict[str, Rows]:
     """Each table by its title, with its header first. The grid comes first."""
     pupils = pupils_of(marks)
-    found: dict[str, Rows] = {
+    found = {
         "Marks": list(_grid(pupils)),
         "To review": list(_to_review(pupils)),
         "Common errors": list(_common_errors(pupils)),
-        "Feedback": [
-            ["Class", "Pupil", "Feedback"],
-            *([p.group, p.name, p.feedback] for p in pupils),
-        ],
+        "Feedback": list(_feedback(pupils)),
     }
     start = 0 if any(pupil.group for pupil in pupils) else 1
     return {title: [row[start:] for row in rows] for title, rows in found.items()}
@@ -121,6 +118,12 @@ def _to_review(pupils: list[Pupil]) -> Iterator[list[object]]:
                 why,
                 "\n".join(mark.work.steps),
             ]
+
+
+def _feedback(pupils: list[Pupil]) -> Iterator[list[object]]:
+    yield ["Class", "Pupil", "Feedback"]
+    for pupil in pupils:
+        yield [pupil.group, pupil.name, pupil.feedback]
 
 
 def _common_errors(pupils: list[Pupil]) -> Iterator[list[object]]:
