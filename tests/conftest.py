@@ -5,6 +5,12 @@ from pathlib import Path
 import pytest
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "smol" in item.fixturenames:  # the real 135M model
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def own_signal_handlers():
     """A command that runs inside a test sets handlers for the whole process."""

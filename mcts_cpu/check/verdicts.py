@@ -46,7 +46,9 @@ def as_question(evidence: str) -> str:
     """The wording of a suspicion."""
     if evidence.endswith("?"):
         return evidence
-    return ": ".join(filter(None, [evidence.rstrip(". "), "is this step right?"]))
+    if evidence.endswith(".") or not evidence:
+        return f"{evidence} Is this step right?".lstrip()
+    return f"{evidence}: is this step right?"
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ import os
 from mcts_cpu.engine.engine import Engine
 from mcts_cpu.engine.scheduler import Scheduler
 
+pytestmark = pytest.mark.slow
+
 def spy(kind, method, name, value):
     original = getattr(kind, method)
     def wrapper(self, *arguments, **keywords):

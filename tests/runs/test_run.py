@@ -95,6 +95,7 @@ def test_a_run_writes_records_trees_a_summary_and_a_log_row(run):
         assert phrase in output
 
 
+@pytest.mark.slow
 def test_the_real_model_runs_and_repeats_exactly(run):
     data = write_rows([{"problem": f"What is {n} + 9?", "answer": str(n + 9)} for n in (3, 14)])
     for out in ("a", "b"):
@@ -284,6 +285,7 @@ def test_a_bad_option_gets_one_line_that_names_it(run, option):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+@pytest.mark.slow
 def test_any_kind_of_stop_loses_and_repeats_nothing(run):
     rows = [{"problem": f"Problem {n}", "answer": f"\\sqrt{{{n}}}"} for n in range(2, 42)]
     options = [

@@ -52,7 +52,11 @@ def verdicts(result):
 def test_direct_grades_each_step_and_explains_the_error(chat):
     result = check_solution(PROBLEM, STEPS, method="direct")
     assert verdicts(result) == ["calculation", "secondary"]
-    assert (result.error_step, result.steps[0].evidence) == (1, "the product is 55.")
+    assert (result.error_step, result.steps[0].evidence) == (
+        1,
+        "the product is 55. Is this step right?",
+    )
+    assert result.certainty == "suspected"
     assert not result.steps[0].proven
     assert chat.prompts == chat.asked(GRADE)
     assert "Any valid method is acceptable" in chat.prompts[0].system
@@ -69,7 +73,7 @@ def test_secondary_is_offered_only_after_an_error(chat):
 @pytest.mark.parametrize("method", ["direct", "askbd"])
 def test_cot_reasons_before_the_verdict(chat, method):
     result = check_solution(PROBLEM, STEPS, method=method, cot=True)
-    assert result.steps[0].evidence == "Five elevens make 55."
+    assert result.steps[0].evidence == "Five elevens make 55. Is this step right?"
     assert chat.asked(GRADE)[1].reply == "Step 1 reasoning: Five elevens make 55.\nStep 1 verdict:"
 
 
