@@ -1,5 +1,6 @@
 """Reads a final answer that is algebra, and holds it against the key."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -38,6 +39,8 @@ def _judge(work: Work, expected: str) -> Answer | None:
     if len(clauses) != 1 or clauses[0].before or clauses[0].after.strip(" .") or not stated:
         return None
     key, last = clauses[0].chains, stated[-1][1]
+    if re.search(r"\b(?:because|since|as)\b", last.before):
+        return None  # It gives a reason, and the answer stands before it.
     if not key or not last.chains:
         return None
     if any(set(chain.signs) - {"="} for chain in key):
@@ -116,13 +119,16 @@ def _judge_values(key: list[tuple[str, Side]], stated: list[tuple[str, Side]]) -
 
 def _judge_expression(work: Work, key: Chain, chain: Chain) -> Answer | None:
     question, wanted, given = work.question, key.sides[-1], chain.sides[-1]
-    if question.task == "rearrange" or key.signs and key.sides[0].node.kind == "symbol":
+    if question.target and given.node == question.target.node:
+        given = chain.sides[0]  # The answer may stand first, and be checked by working back.
+    is_rearranged = question.task == "rearrange" and bool(question.givens)
+    if is_rearranged or key.signs and key.sides[0].node.kind == "symbol":
         if given.node.kind == "symbol" and chain.signs:
             chain, given = chain._replace(sides=chain.sides[::-1]), chain.sides[0]
         subject = chain.sides[0]
         if chain.signs and (subject.node.kind != "symbol" or subject.symbols & wanted.symbols):
             text = f"{subject.text} = {given.text}"
-            return Answer(text, False) if question.task == "rearrange" else None
+            return Answer(text, False) if is_rearranged else None
     if given.node.has("unit") or wanted.node.has("unit") or set(chain.signs) - {"="}:
         return None
     text, is_antiderivative = given.text, _has_constant(wanted) and question.task == "integrate"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from mcts_cpu.algebra.expressions import (
-    NOISE,
     PERIODIC,
     Node,
     Point,
@@ -20,6 +19,7 @@ from mcts_cpu.algebra.statements import Statement
 
 _SAMPLES = ((5, 7, 11, 13, 17), (19, 3, 8, 6, 23), (0.7, 0.3, 0.2, 0.9, 0.4))
 _MOST_UNKNOWNS = 4
+_ROUNDING = 0.06  # of a root that is listed to one decimal place
 
 
 class Equations:
@@ -125,17 +125,13 @@ class Equations:
         if self._wrong or not self._kept or self.is_formula:
             return None
         _, last, still_kept = self._kept[-1]
-        is_dead_end = not any(
-            kept for _, line, kept in self._kept if line.is_solved or line is last
-        )
-        if not (
-            is_dead_end and not still_kept or wants_all and self.is_complete and last.is_solved
-        ):
+        has_found_some = still_kept or any(kept for _, line, kept in self._kept if line.is_solved)
+        if has_found_some and not (wants_all and self.is_complete and last.is_solved):
             return None
         for point in self.solutions:
             holding = [at for at, (_, _, kept) in enumerate(self._kept) if point in kept]
             if any(self._kept[at][1].is_solved for at in holding) or any(
-                abs(value - point[name]) <= 0.06 + NOISE
+                abs(value - point[name]) <= _ROUNDING
                 for value in mentioned
                 for name in last.symbols
             ):

@@ -45,6 +45,7 @@ _WORD = re.compile(
 _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
 _THREE_PLACES = re.compile(r"\d(?:\.\d{3})+(?:,\d+)?(?!\d)|\d,\d{3}(?!\d)")
+_SPELT_OUT = {"m": "metres", "g": "grams", "l": "litres", "h": "hours", "s": "seconds", "p": ""}
 _NUMBER = re.compile(NUMERAL)
 _OPERATION = re.compile(r"[\d)]\s*(?:[-+x×*·:÷]|\\times|\\cdot|\\div)\s*[\d($]")
 
@@ -191,6 +192,9 @@ def _is_several(expected: str) -> bool:
 
 
 def _same(problem: str, given: str, expected: str) -> bool:
+    if amount := re.fullmatch(rf"({NUMERAL}) ?([{''.join(_SPELT_OUT)}])", expected):
+        spelt = f" {_SPELT_OUT[amount[2]]}".rstrip()  # To the scorer, `12 m` is a product.
+        given, expected = re.sub(rf"(?<=\d) ?{amount[2]}$", spelt, given), amount[1] + spelt
     readings = [given, with_decimal_points(given)]
     if not re.search("[a-z]", expected, re.I):  # To the scorer, `3 h` is a product.
         readings.append(_ONE_LETTER_UNIT.sub("", readings[-1]))
