@@ -13,9 +13,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(autouse=True)
 def own_signal_handlers():
-    """A command that runs inside a test sets handlers for the whole process."""
+    """A command in a test sets the process's handlers, and `nohup` would have children deaf."""
     stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
-    before = {each: signal.getsignal(each) for each in stops}
+    before = {each: signal.signal(each, signal.SIG_DFL) for each in stops}
+    before[signal.SIGINT] = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     for each, handler in before.items():
         signal.signal(each, handler)

@@ -50,18 +50,13 @@ def _render(template: str, vocabulary: Vocabulary, system: str, user: str, think
         formatter = _formatter(template, eos, bos)
         return formatter(messages=turns, enable_thinking=thinking, thinking=thinking).prompt
 
-    def heeds_switch(*messages: tuple[str, str]) -> bool:
-        return render(*messages, thinking=True) != render(*messages, thinking=False)
-
     one_turn = ("user", f"{system}\n\n{user}" if system else user)
     try:
-        if not system:
+        # Granite's and SmolLM3's templates ask for thoughts only in system messages of their own.
+        has_own_request = thinking and len(render(one_turn)) > len(render(one_turn, thinking=False))
+        if not system or has_own_request and "/no_think" not in system:
             return render(one_turn)
         try:
-            # Granite's template asks for thoughts only in a system message of its own.
-            is_silenced = thinking and not heeds_switch(("system", "."), ("user", "."))
-            if is_silenced and heeds_switch(("user", ".")):
-                return render(one_turn)
             return render(("system", system), ("user", user))
         except ValueError:  # Some templates have no system turn, and say so this way.
             return render(one_turn)

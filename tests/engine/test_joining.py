@@ -143,8 +143,9 @@ def test_the_template_reads_the_switch_and_the_messages(vocabulary):
     assert not thinks("Be brief. /no_think", True)
 
 
-def test_instructions_give_way_to_a_system_message_that_asks_for_thoughts(vocabulary):
-    template = "{% if thinking and messages[0].role != 'system' %}Think. {% endif %}" + TURNS
+@pytest.mark.parametrize("mode", ["", "{{ '/think' if thinking else '/no' }}"])
+def test_instructions_give_way_to_a_system_message_that_asks_for_thoughts(vocabulary, mode):
+    template = "{% if thinking and messages[0].role != 'system' %}Think. {% endif %}" + TURNS + mode
     text, _ = chat_prompt(template, vocabulary, "Be brief.", "Hi", thinking=True)
     assert text.startswith("Think. <|im_start|>user\nBe brief.\n\nHi")
     text, _ = chat_prompt(template, vocabulary, "Be brief.", "Hi")

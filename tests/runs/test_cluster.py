@@ -17,6 +17,8 @@ from mcts_cpu.runs.run_folder import RunFolder
 
 distributed = pytest.importorskip("distributed")
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 # Run in each worker as it starts: notes every model loaded and every batch's number of problems.
@@ -24,8 +26,6 @@ SPY = """
 import os
 from mcts_cpu.engine.engine import Engine
 from mcts_cpu.engine.scheduler import Scheduler
-
-pytestmark = pytest.mark.slow
 
 def spy(kind, method, name, value):
     original = getattr(kind, method)
