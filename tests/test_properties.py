@@ -19,6 +19,8 @@ from mcts_cpu.problems import load_problems
 from mcts_cpu.scoring import AnswerPool, is_correct, values
 from mcts_cpu.scoring.reading import MAX_ANSWER_CHARACTERS, read_answer
 
+pytestmark = pytest.mark.slow
+
 seeded = settings(
     derandomize=True,
     deadline=None,

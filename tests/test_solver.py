@@ -107,6 +107,7 @@ def test_max_tokens_is_a_hard_cap(tiny_model, cap):
     assert all(node.visits for node in solution.tree.descendants() if node.parent)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reward", ["vote", "askbd", lambda state: len(state.solution) % 2])
 def test_a_blind_search_never_sees_the_reference(tiny_model, reward):
     def run(answers):
@@ -125,6 +126,7 @@ def test_a_users_reward_steers_the_search():
     assert "Summing" in solver.solve(APPLES).solution
 
 
+@pytest.mark.slow
 def test_an_easy_problem_costs_only_a_few_solutions():
     solutions = Solver("stub-strong").solve_many(f"Problem {n}" for n in range(50))
     assert sorted(solution.iterations for solution in solutions)[25] <= 5

@@ -94,6 +94,7 @@ QUESTIONS = st.tuples(
 ).map("".join)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, max_examples=600, deadline=None)
 @given(QUESTIONS, st.lists(LINES | LINES.map("x = ".__add__), min_size=1, max_size=3), LINES)
 def test_any_typing_gets_findings_on_its_own_lines(problem, steps, key):

@@ -140,6 +140,7 @@ def test_llama_cpp_is_given_an_ascii_name_to_write_to(tiny, tmp_path, monkeypatc
     assert sorted(folder.iterdir()) == [source, target]
 
 
+@pytest.mark.slow
 def test_a_quantisation_ends_when_its_parent_is_killed(tiny, tmp_path, monkeypatch):
     started = tmp_path / "started"
     endless = (

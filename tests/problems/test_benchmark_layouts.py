@@ -114,6 +114,7 @@ def test_the_checker_reads_the_same_layouts(tmp_path):
     assert (work.problem, work.answer) == (f"Look.\n\n{WITH_CHOICES}", "(C) 59")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv", ".parquet"])
 def test_of_a_large_file_only_the_start_is_read(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(reading, "_FIRST_CHARACTERS", 1001)

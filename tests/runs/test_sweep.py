@@ -19,6 +19,8 @@ from mcts_cpu.runs.sweep import plots
 from mcts_cpu.runs.sweep.pace import Headway, common_count, next_target, seconds_left
 from mcts_cpu.runs.sweep.plots import figures as draw_figures
 
+pytestmark = pytest.mark.slow
+
 FIGURES = """model iterations c n accuracy first_rollout_accuracy found_accuracy counting_accuracy
     forced_share generated_tokens kind"""
 TINY_RUN = "--threads 1 --n 2 --iterations 2 --max-rollout-tokens 8 --ctx 1024 --parallel 1"

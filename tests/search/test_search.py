@@ -227,6 +227,7 @@ def accuracy(solutions):
     return sum(solution.answer == "7" for solution in solutions) / len(solutions)
 
 
+@pytest.mark.slow
 def test_accuracy_on_the_stub_rises_with_iterations():
     one, few, many = (
         accuracy(stub_solutions(150, reward="answer", iterations=n)) for n in (1, 6, 50)
@@ -240,6 +241,7 @@ def test_no_early_stop_spends_the_whole_budget():
     assert min(s.iterations for s in stub_solutions(10, reward="answer", iterations=12)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reward", ["answer", "vote"])
 def test_a_short_search_is_the_beginning_of_a_long_one(reward):
     def paths(iterations):
@@ -249,6 +251,7 @@ def test_a_short_search_is_the_beginning_of_a_long_one(reward):
     assert all(short < long for short, long in zip(paths(6), paths(30), strict=True))
 
 
+@pytest.mark.slow
 def test_votes_do_not_feed_themselves():
     """The greedy branch is 30 % of the samples, and always agrees with itself."""
     policy = Coin("aaabbbbbbb", 4, answer_of=lambda text: "1" if text[0] == "a" else "2")
