@@ -26,6 +26,8 @@ from mcts_cpu.runs.statistics import paired_difference, wilson_interval
 from mcts_cpu.runs.summary import summarize
 from mcts_cpu.scoring import ScorerError
 
+pytestmark = pytest.mark.slow
+
 FORMATS = DATA / "run_formats"
 STUB = ["--model", "stub", "--data", "sample"]
 
@@ -95,7 +97,6 @@ def test_a_run_writes_records_trees_a_summary_and_a_log_row(run):
         assert phrase in output
 
 
-@pytest.mark.slow
 def test_the_real_model_runs_and_repeats_exactly(run):
     data = write_rows([{"problem": f"What is {n} + 9?", "answer": str(n + 9)} for n in (3, 14)])
     for out in ("a", "b"):
@@ -285,7 +286,6 @@ def test_a_bad_option_gets_one_line_that_names_it(run, option):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.slow
 def test_any_kind_of_stop_loses_and_repeats_nothing(run):
     rows = [{"problem": f"Problem {n}", "answer": f"\\sqrt{{{n}}}"} for n in range(2, 42)]
     options = [
