@@ -3,8 +3,8 @@
 import pytest
 from browsers import page_in
 from paths import DATA
-from serving import eventually
 from stored_runs import solved, write_run
+from waiting import eventually
 
 from mcts_cpu.report.page import runs_page
 from mcts_cpu.runs.stored_run import StoredRun

@@ -4,12 +4,13 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from click.testing import CliRunner
 from paths import ROOT
+from waiting import eventually
 
 from mcts_cpu.cli.main import group
 from mcts_cpu.errors import InputError
@@ -51,11 +52,7 @@ def started(*arguments):
         process.wait()
 
 
-def wait_until(condition):
-    give_up = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.01)
+wait_until = partial(eventually, seconds=120)
 
 
 def invoke(command, folder, *options):

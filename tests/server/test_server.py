@@ -14,7 +14,8 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 from paths import DATA
-from serving import eventually, serving
+from serving import serving
+from waiting import eventually
 
 from mcts_cpu import InputError, Solver
 from mcts_cpu.cli.commands import serve

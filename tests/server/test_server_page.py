@@ -6,7 +6,8 @@ import time
 import pytest
 from browsers import page_in
 from paths import DATA
-from serving import eventually, serving
+from serving import serving
+from waiting import eventually
 
 from mcts_cpu import Policy, Solver, Step
 from mcts_cpu.core.driver import in_thread

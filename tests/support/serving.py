@@ -2,7 +2,6 @@
 
 import socket
 import threading
-import time
 from contextlib import contextmanager
 
 import uvicorn
@@ -30,10 +29,3 @@ def serving(load, **options):
             server.should_exit = True
             thread.join()
             model.shut_down()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)

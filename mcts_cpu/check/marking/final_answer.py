@@ -46,6 +46,7 @@ _MARKUP = re.compile(r"\\[()\[\]]|\*\*|\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _ONE_LETTER_UNIT = re.compile(r"(?<=\d) ?[cghlmpst]$", re.I)
 _THREE_PLACES = re.compile(r"\d(?:\.\d{3})+(?:,\d+)?(?!\d)|\d,\d{3}(?!\d)")
 _SPELT_OUT = {"m": "metres", "g": "grams", "l": "litres", "h": "hours", "s": "seconds", "p": ""}
+_REMAINDER = re.compile(r"(?<=\d)\s*(?:remainder|rem\.?|rest|r)\s*(?=\d)", re.I)
 _NUMBER = re.compile(NUMERAL)
 _OPERATION = re.compile(r"[\d)]\s*(?:[-+x×*·:÷]|\\times|\\cdot|\\div)\s*[\d($]")
 
@@ -81,21 +82,16 @@ def grade_final_answer(
         steps = [marked]
     if answer := judge_answer(problem, steps, expected):
         # The scorer reads more of LaTeX, and has the last word on a marked answer's value.
-        is_right = (
-            answer.is_right
-            or not answer.fault
-            and bool(marked)
-            and _same(problem, marked or "", expected)
-        )
+        is_right = answer.is_right
+        if marked and not (is_right or answer.fault):
+            is_right = _same(problem, marked, expected)
         return FinalAnswer(marked or answer.given, expected, is_right, answer.fault)
     if marked:
         return FinalAnswer(marked, expected, _same(problem, marked, expected))
     statements = _statements(steps)
     if not statements:
         return FinalAnswer(None, expected, False)
-    if not _NUMBER.search(expected) or re.search(
-        r"\d\s*(?i:r|rem\.?|remainder|rest)\s*\d", expected
-    ):
+    if not _NUMBER.search(expected) or _REMAINDER.search(expected):
         return _grade_words(statements[-1], expected)
     given = _final_quantity(problem, statements, several=_is_several(expected))
     if given is None:
@@ -214,7 +210,7 @@ def _grade_words(statement: str, expected: str) -> FinalAnswer:
     """Look for an answer such as `yes`, `Tom` or `7 r 2` in the last statement."""
 
     def words(text: str) -> str:
-        text = re.sub(r"(?<=\d)\s*(?:remainder|rem\.?|rest|r)\s*(?=\d)", " r ", text.casefold())
+        text = _REMAINDER.sub(" r ", text.casefold())
         return " ".join(re.findall(r"\w+", _MARKUP.sub(r" \1 ", text)))
 
     said = _EQUALS.split(_LABEL.split(statement)[-1])[-1].strip(" .!") or statement

@@ -97,9 +97,7 @@ def _is_export(table: Table, columns: Columns, has_key: bool) -> bool:
 
 def _keyed(work: Work, answers: Key | None) -> Work:
     """The key gives what the row lacks: its answer, or the text for its question's number."""
-    heading = Heading.of(work.problem)
-    entry = answers.find(heading) if answers else None
-    if entry is None:
+    if not answers or not (entry := answers.find(heading := Heading.of(work.problem))):
         return work
     problem = work.problem if heading.text else entry.heading.text or work.problem
     return replace(work, problem=problem, answer=work.answer or entry.answer)
