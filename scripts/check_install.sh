@@ -8,7 +8,19 @@ python="$root/.venv/bin/python"
 scratch="$(mktemp -d)"
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export CMAKE_ARGS="-DLLAVA_BUILD=OFF ${CMAKE_ARGS:-}"
+
+# The checkout's llama.cpp, packed again, so that it is compiled only once.
+"$python" -m venv venv
+venv/bin/python -m pip install --quiet wheel
+"$python" - <<'END'
+import importlib.metadata, pathlib, shutil
+for file in importlib.metadata.files("llama-cpp-python"):
+    if file.suffix != ".pyc":
+        pathlib.Path("llama", file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file.locate(), pathlib.Path("llama", file))
+END
+mkdir built
+venv/bin/python -m wheel pack --dest-dir built llama >/dev/null
 
 git clone --quiet "$root" source
 "$python" -m pip wheel --quiet --no-deps --wheel-dir dist ./source
@@ -22,7 +34,7 @@ fi
 
 for package in "$wheel" "git+file://$root"; do
   "$python" -m venv --clear venv
-  venv/bin/python -m pip install --quiet --no-compile -c "$root/requirements.txt" "$package"
+  venv/bin/python -m pip install --quiet --no-compile --find-links built -c "$root/requirements.txt" "$package"
   venv/bin/python -c 'import mcts_cpu, llama_cpp; assert mcts_cpu.is_correct("\\sqrt{4}", "2")'
   venv/bin/python -m mcts_cpu.run --model stub --data sample --n 3 --out run >/dev/null
   venv/bin/mcts-cpu report run

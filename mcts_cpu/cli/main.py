@@ -1,12 +1,13 @@
 """The `mcts-cpu` command, and the one place where an error becomes a line and an exit code."""
 
 import sys
+import warnings
 
 import click
 
 from mcts_cpu import __version__
 from mcts_cpu.cli import commands
-from mcts_cpu.cli.terminal import INTERRUPTED, say, take_over
+from mcts_cpu.cli.terminal import INTERRUPTED, say, take_over, warn
 from mcts_cpu.core import plugins
 from mcts_cpu.errors import InputError
 
@@ -30,6 +31,7 @@ def group() -> None:
 def main(command: click.Command = group) -> None:
     """Run a click command as the whole program."""
     take_over()
+    warnings.showwarning = lambda message, *_where, **_more: warn(str(message))
     try:
         sys.exit(command.main(standalone_mode=False, help_option_names=["-h", "--help"]))
     except click.exceptions.NoArgsIsHelpError as error:
@@ -40,6 +42,8 @@ def main(command: click.Command = group) -> None:
         sys.exit(INTERRUPTED)
     except InputError as error:
         _fail(str(error))
+    except ModuleNotFoundError as error:
+        _fail(f"this needs {error.name}; `scripts/install.sh` or `pip install .` adds all there is")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
 

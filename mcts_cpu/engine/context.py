@@ -36,7 +36,7 @@ class Context:
         handle = call_aside(llama_cpp.llama_init_from_model, model.handle, params, abandon=False)
         if not handle:
             raise InputError(f"the model's cache cannot be set up: {last_error()}")
-        self._handle = handle
+        self.handle = handle
         self._memory = llama_cpp.llama_get_memory(handle)
         self._batch = llama_cpp.llama_batch_init(MAX_BATCH, 0, 1)
         self._vocabulary_size = model.vocabulary.size
@@ -54,15 +54,15 @@ class Context:
             batch.seq_id[index][0] = slot.sequence
             batch.logits[index] = slot.wants_logits
         started = time.perf_counter()
-        status = llama_cpp.llama_decode(self._handle, batch)
-        llama_cpp.llama_synchronize(self._handle)
+        status = llama_cpp.llama_decode(self.handle, batch)
+        llama_cpp.llama_synchronize(self.handle)
         self.decode_seconds += time.perf_counter() - started
         if status:
             raise RuntimeError(f"llama_decode returned {status}: {last_error()}")
         rows = sum(slot.wants_logits for slot in slots)
         if not rows:
             return []
-        pointer = llama_cpp.llama_get_logits(self._handle)
+        pointer = llama_cpp.llama_get_logits(self.handle)
         logits = np.ctypeslib.as_array(pointer, (rows, self._vocabulary_size))
         # Damage in the output layer spoils a column of every row, and any other a whole row.
         if not np.isfinite(logits[:, 0].sum() if self._has_output else logits.max()):
@@ -84,4 +84,4 @@ class Context:
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
-        llama_cpp.llama_free(self._handle)
+        llama_cpp.llama_free(self.handle)

@@ -8,6 +8,7 @@ from typing import Any
 from mcts_cpu.core.driver import Driver
 from mcts_cpu.core.requests import Request
 from mcts_cpu.engine.context import MAX_BATCH, Context
+from mcts_cpu.engine.instructions import slow_build_warning
 from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.engine.scheduler import Scheduler
@@ -43,6 +44,7 @@ class Engine(AbstractContextManager["Engine"]):
         self.parallel: int = options.parallel
         self.vocabulary = model.vocabulary
         self.placement = model.placement
+        self.warning = slow_build_warning()
         self.has_chat_template = bool(model.chat_template)
         self.can_think = "think" in model.chat_template
         self.driver = Driver(weakref.proxy(self))  # A cycle would keep the model in memory.

@@ -5,15 +5,11 @@ from pathlib import Path
 
 import llama_cpp
 
+from mcts_cpu.engine.instructions import rebuild_command
 from mcts_cpu.engine.log import call_aside, capture_log, last_error, offloaded_layers
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.errors import InputError
 from mcts_cpu.machine import usable_memory
-
-_REINSTALL = (
-    'CMAKE_ARGS="-DGGML_CUDA=on" pip install --force-reinstall --no-deps --no-cache-dir '
-    f"--no-binary llama-cpp-python llama-cpp-python=={llama_cpp.__version__}"
-)
 
 
 class Model:
@@ -88,7 +84,8 @@ def _require_room(path: Path, gpu_layers: int) -> None:
     if gpu_layers and not llama_cpp.llama_supports_gpu_offload():
         raise InputError(
             "--gpu-layers needs a GPU, and this llama-cpp-python was built without one or finds "
-            f"none. Run scripts/install.sh --cuda (or --metal), or: {_REINSTALL}"
+            "none. Run scripts/install.sh --cuda (or --metal), or: "
+            + rebuild_command("-DGGML_CUDA=on")
         )
     size, free = path.stat().st_size, usable_memory()
     if size > free and not gpu_layers:

@@ -38,10 +38,19 @@ class EngineOptions(Options):
         None, "Most tokens of a prompt and its reply.", shown="4096, more to think", at_least=1
     )
     parallel: int | None = option(
-        None, "Rollouts or rows decoded in one batch.", at_least=1, at_most=128, is_free=True
+        None,
+        "Rollouts or rows decoded in one batch.",
+        shown="16, or what the cache can hold",
+        at_least=1,
+        at_most=128,
+        is_free=True,
     )
     cache_tokens: int | None = option(
-        None, "Size of the KV cache that all paths share.", at_least=1, is_free=True
+        None,
+        "Size of the KV cache that all paths share.",
+        shown="1024 a row",
+        at_least=1,
+        is_free=True,
     )
     cache_type: str = option("f16", "The cache's precision.", choices=tuple(CACHE_TYPES))
 
