@@ -15,6 +15,10 @@ class Execution(NamedTuple):
     output: str
     error: str | None
 
+    @property
+    def has_result(self) -> bool:
+        return bool(self.output) and not self.error
+
 
 @dataclass(frozen=True, kw_only=True)
 class Step:

@@ -115,7 +115,7 @@ _ENTRIES = (
                 "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
             ),
         ),
-        defaults={"temperature": 0.6, "top_p": 0.95},
+        defaults={"temperature": 0.6, "top_p": 0.95, "routes": "prose,program"},
     ),
     Entry(
         name="granite-3.3-2b",
@@ -136,6 +136,7 @@ _ENTRIES = (
                 "a8757c5bf7627933e7fddbd9bab0533491b4dc0962820e0617f356ca1a379ffa",
             ),
         ),
+        defaults={"routes": "prose,program"},
     ),
     Entry(
         name="qwen3-1.7b",

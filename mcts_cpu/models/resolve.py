@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -50,10 +51,19 @@ def resolve_model(spec: str, *, quant: str | None = None) -> ModelFile:
     return ModelFile(_name_of(path), path.absolute())
 
 
-def _auto(quant: str | None) -> ModelFile:
+def resolve_judge(spec: str, *, quant: str | None = None) -> ModelFile:
+    """Here `auto` is a model that follows instructions and can do maths, or else an error."""
+    if spec.strip().lower() != "auto":
+        return resolve_model(spec, quant=quant)
+    return replace(_auto(quant and parse_quant(quant), (), ()), warning=None)
+
+
+def _auto(
+    quant: str | None, first: Sequence[str] = (RECOMMENDED,), last: Sequence[str] = (TEST_MODEL,)
+) -> ModelFile:
     at_hand = [name for name in COMPETENT if _type_at_hand(CATALOGUE[name], quant)]
     reasons: list[str] = []
-    for name in dict.fromkeys([RECOMMENDED, *at_hand, *STAND_INS, TEST_MODEL]):
+    for name in dict.fromkeys([*first, *at_hand, *STAND_INS, *last]):
         entry = CATALOGUE[name]
         ready = _type_at_hand(entry, quant)
         if reasons and not ready:  # said now, while a large download can still be stopped

@@ -1,5 +1,6 @@
 """Steps written by a language model along routes. Every solution ends in an answer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -7,16 +8,30 @@ from mcts_cpu.core import plugins
 from mcts_cpu.core.driver import Task
 from mcts_cpu.core.requests import ContextOverflow
 from mcts_cpu.core.state import State, Step
+from mcts_cpu.errors import InputError
 from mcts_cpu.policy import routes, thoughts
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.repair import Repair
 from mcts_cpu.policy.writer import Writer
+from mcts_cpu.programs import require_sandbox
 from mcts_cpu.scoring.boxes import boxed_answer, ends_inside_box
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
 
 _ANSWER_OPENING = "The answer is $\\boxed{"
+
+
+def with_sandbox(options: PolicyOptions, warn: Callable[[str], None]) -> PolicyOptions:
+    """Start the sandbox if a route needs it, or else leave that route out."""
+    try:
+        if "program" in options.route_names:
+            require_sandbox()
+    except InputError as error:
+        warn(f"the program route is off, because {error}")
+        others = [name for name in options.route_names if name != "program"]
+        return replace(options, routes=others or ["prose"])
+    return options
 
 
 class ModelPolicy:
@@ -45,7 +60,9 @@ class ModelPolicy:
             step = yield from self._routes[state.prompt.route].next_step(writer, state, draw)
             if step.text.strip() or step.is_final:
                 return step
-        return (yield from self._force_answer(state, draw, writer.format.answer_tokens))
+        step = yield from self._force_answer(state, draw, writer.format.answer_tokens)
+        # To box what a program has worked out is no guess.
+        return replace(step, is_forced=not any(each.has_result for each in state.executions[-1:]))
 
     def conclude(self, state: State) -> Task[Step]:
         meter = state.prompt.meter

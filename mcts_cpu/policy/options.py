@@ -50,7 +50,7 @@ class PolicyOptions(Options):
     routes: Any = option(
         None,
         "The ways to a solution that the search chooses among.",
-        shown="prose, or thinking with --thinking",
+        shown="the model's, or thinking with --thinking",
         metavar=",".join(_ROUTES),
         is_new=True,
     )
@@ -87,7 +87,7 @@ class PolicyOptions(Options):
         options = self._or(prompt_style=model.prompt_style)
         defaults = dict(model.defaults)
         thinks = defaults.pop("thinks", {})
-        defaults |= thinks if self.thought_tokens else {}
+        defaults |= {**thinks, "routes": "thinking"} if self.thought_tokens else {}
         if options.prompt_style != model.prompt_style:  # Only sampling holds in another style.
             defaults = {name: defaults[name] for name in SAMPLING.keys() & defaults}
         return options._or(**defaults).filled_in(has_chat_template)

@@ -25,14 +25,14 @@ def main(image: str) -> None:
     linker = Linker(engine)
     linker.add_wasip2()
 
-    def run(code: str, earlier: list[str]) -> tuple[str, str | None]:
+    def run(code: str, earlier: list[str], exact: bool) -> tuple[str, str | None]:
         with Store(engine) as store:
             store.set_wasi(WasiConfig())
             store.set_limits(memory_size=MEMORY_BYTES)
             try:
                 function = linker.instantiate(store, component).get_func(store, "run")
                 assert function
-                reply = function(store, json.dumps([code, earlier, OUTPUT_CHARACTERS]))
+                reply = function(store, json.dumps([code, earlier, OUTPUT_CHARACTERS, exact]))
                 output, error = json.loads(reply)
             except (Trap, WasmtimeError, ValueError, TypeError) as trap:
                 if "stack" in str(trap).rpartition("Caused by")[2]:

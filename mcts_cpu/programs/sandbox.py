@@ -48,8 +48,11 @@ def run_program(code: str) -> ProgramResult:
 
 
 def start_program(code: str, earlier: Sequence[str] = ()) -> "Future[ProgramResult]":
-    """For a task to yield. What the `earlier` programs define is there for this one to use."""
-    return in_thread(lambda: _run(code, earlier))
+    """For a task to yield. What the `earlier` programs define is there for this one to use.
+
+    Models take `1/3` for a fraction, so here it is one.
+    """
+    return in_thread(lambda: _run(code, earlier, exact=True))
 
 
 def require_sandbox() -> None:
@@ -57,10 +60,10 @@ def require_sandbox() -> None:
     _run("", ())
 
 
-def _run(code: str, earlier: Sequence[str]) -> ProgramResult:
+def _run(code: str, earlier: Sequence[str], *, exact: bool = False) -> ProgramResult:
     worker = _worker()
     try:
-        return ProgramResult(*worker.ask("run", code, list(earlier)))
+        return ProgramResult(*worker.ask("run", code, list(earlier), exact))
     except TimeoutError:
         return ProgramResult("", f"TimeoutError: the program ran for {worker.seconds:g} seconds")
     except WorkerDied:

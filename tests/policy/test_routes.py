@@ -5,48 +5,49 @@ from concurrent.futures import Future
 import pytest
 from scripted_engine import ScriptedEngine, speaking
 
-from mcts_cpu import InputError, MCTSNode
+from mcts_cpu import InputError
 from mcts_cpu.core.driver import complete
 from mcts_cpu.policy.model_policy import ModelPolicy
 from mcts_cpu.policy.options import PolicyOptions
 from mcts_cpu.policy.routes import program
 from mcts_cpu.runs.records import describe_tree
-from mcts_cpu.search.loop import Search
+from mcts_cpu.search.loop import Search, root_of
 from mcts_cpu.search.options import SearchOptions
 from mcts_cpu.strategies import mcts
 
 PROSE = "Six sevens = 42.\n\nSo \\boxed{42}."
+OPENING = "```python\nfrom sympy import *\n"
 RESULTS = {"6 * 7": ("42", None), "6 * 8": ("48", None), "6 * y": ("", "NameError: y")}
 
 
 def block(code):
     shown = "\n".join(filter(None, RESULTS[code]))
-    return f"```python\n{code}\n```\n```output\n{shown}\n```\n"
+    return f"{OPENING}{code}\n```\n```output\n{shown}\n```\n"
 
 
 @pytest.fixture(autouse=True)
 def sandbox(monkeypatch):
     def start_program(code, earlier):
         future = Future()
-        future.set_result(RESULTS[code.strip()])
+        future.set_result(RESULTS[code.splitlines()[-1]])
         return future
 
     monkeypatch.setattr(program, "start_program", start_program)
 
 
-def search_of(by_program, routes="program", reward=None, ctx=4096, policy=(), **options):
+def search_of(
+    by_program, routes="program", reward=None, ctx=4096, policy=(), prose=PROSE, **options
+):
     def continuation(text):
         prompt, _, written = text.partition("reply:")
-        script = by_program if "program" in prompt else PROSE
+        script = by_program if "program" in prompt else prose
         if script.startswith(written):
             return script[len(written) :]
         return "{9}$."[len(written.rpartition("\\boxed")[2]) :]
 
     engine = ScriptedEngine(speaking(continuation), ctx=ctx)
     policy = ModelPolicy(engine, PolicyOptions(routes=routes, **dict(policy)))
-    root = MCTSNode(policy.start("Find 6 times 7."), options=SearchOptions(**options))
-    for start in policy.routes(root.state):
-        root.add_route(start)
+    root = root_of("Find 6 times 7.", policy, SearchOptions(**options))
     return Search(root, policy, mcts.make(reward), is_vote=not reward)
 
 
@@ -56,13 +57,19 @@ def solve(*arguments, **options):
 
 
 def test_an_error_goes_back_to_the_model_which_mends_it_and_concludes():
-    script = f"{block('6 * y')}Again:\n{block('6 * 7')}So \\boxed{{42}}"
-    solution = solve(f"{script}, and much more.", iterations=1)
-    assert (solution.solution, solution.answer, solution.forced) == (script, "42", False)
+    script = f"{block('6 * y')}Again:\n{block('6 * 7')}So \\(\\boxed{{42}}\\).\n\n"
+    solution = solve(
+        f"{script}And much more.", policy={"program_prompt": "A program."}, iterations=1
+    )
+    assert (solution.solution, solution.answer, solution.forced) == (script.strip(), "42", False)
     state = solution.history[0].best.state
     assert [each.error for each in state.executions] == ["NameError: y", None]
     assert bytes(state.token_path()).decode() == state
-    assert state.steps[0].written == len("6 * y\n```")
+
+
+def test_the_opening_of_a_program_is_not_counted_as_written():
+    state = solve(block("6 * 7") + "\\boxed{42}", iterations=1).history[0].best.state
+    assert state.steps[0].written == len("6 * 7\n```")
 
 
 def test_a_makers_protocol_lets_the_model_begin_in_words():
@@ -77,10 +84,23 @@ def test_a_repeated_program_ends_in_a_forced_answer():
     assert solution.forced and len(solution.history[0].best.state.executions) == 2
 
 
-@pytest.mark.parametrize("ctx", [4096, 400])
+@pytest.mark.parametrize(("code", "forced"), [("6 * 8", False), ("6 * y", True)])
+def test_an_answer_that_had_to_be_asked_for_is_a_guess_only_without_a_result(code, forced):
+    solution = solve(block(code) + "That is all.", iterations=1)
+    assert (solution.answer, solution.forced) == ("9", forced)
+
+
+@pytest.mark.parametrize(("policy", "programs"), [({}, 2), ({"program_prompt": "A program."}, 3)])
+def test_only_a_makers_protocol_gets_a_third_program(policy, programs):
+    script = "".join(map(block, ["6 * y", "6 * 8", "6 * 7"])) + "\\boxed{42}"
+    solution = solve(script, policy=policy, iterations=1)
+    assert len(solution.history[0].best.state.executions) == programs
+
+
+@pytest.mark.parametrize("ctx", [4096, 500])
 def test_a_long_output_fits_the_context_and_stays_in_its_block(ctx, monkeypatch):
     monkeypatch.setitem(RESULTS, "noise", ("```\n" + "é" * 9000, None))
-    solution = solve("```python\nnoise\n```", iterations=1, ctx=ctx)
+    solution = solve(f"{OPENING}noise\n```", iterations=1, ctx=ctx)
     assert solution.solution.count("```") == 4 and len(solution.solution) < 400
 
 
@@ -93,11 +113,30 @@ def test_two_routes_that_agree_end_the_search_at_once():
     assert [each["output"] for node in nodes for each in node.get("programs", [])] == ["42"]
 
 
+@pytest.mark.parametrize("routes", ["prose,program", "program,prose"])
+@pytest.mark.parametrize("padding", ["", "It is so. " * 20])
+def test_the_first_routes_solution_is_shown_whichever_ends_first(routes, padding):
+    solution = solve(f"{block('6 * 7')}{padding}\\boxed{{42}}", routes)
+    assert (solution.solution == PROSE) == routes.startswith("prose")
+
+
 @pytest.mark.parametrize(("routes", "answer"), [("prose,program", "42"), ("program,prose", "48")])
-def test_routes_that_differ_go_on_and_a_tie_goes_to_the_first_named(routes, answer):
-    solution = solve(block("6 * 8") + "\\boxed{48}", routes, iterations=6)
+def test_a_tie_between_routes_is_unsure_and_goes_to_the_first_named(routes, answer):
+    solution = solve(block("6 * 8") + "\\boxed{48}", routes, iterations=6, early_stop=False)
     assert (solution.answer, solution.stop_reason, solution.unsure) == (answer, "iterations", True)
     assert [route.visits for route in solution.tree.routes] == [3, 3]
+
+
+def test_routes_that_differ_go_on_until_the_first_repeats_its_answer():
+    search = search_of(block("6 * 8") + "\\boxed{48}", "prose,program")
+    solution = complete(search.run(width=1), search.policy.engine)
+    assert [each.unsure for each in solution.history] == [True, True, False]
+    assert (solution.answer, solution.stop_reason) == ("42", "agreement")
+
+
+def test_programs_that_agree_only_with_each_other_do_not_end_the_search():
+    solution = solve(block("6 * 8") + "\\boxed{48}", "prose,program", prose="Hm.", iterations=6)
+    assert (solution.answer, solution.stop_reason, solution.unsure) == ("48", "iterations", True)
 
 
 def test_a_guess_after_a_failed_program_is_no_second_route():
@@ -115,7 +154,7 @@ def test_unfinished_work_is_kept_and_its_guess_has_no_confidence():
     solution = solve("", "prose", max_tokens=26)
     assert solution.solution == "Six sevens\n\nThe answer is $\\boxed{9}$."
     assert (solution.stop_reason, solution.confidence, solution.forced) == ("tokens", 0, True)
-    assert solve(block("6 * 7"), max_tokens=19).solution.startswith("```python\n6 *\n```\n")
+    assert solve(block("6 * 7"), max_tokens=19).solution.startswith(f"{OPENING}6 *\n```\n")
 
 
 def test_the_first_solution_alone_is_shown_as_it_is_written():

@@ -2,6 +2,7 @@
 
 import socket
 from importlib.metadata import PackageNotFoundError
+from unittest.mock import Mock
 
 import pytest
 
@@ -33,6 +34,44 @@ pytestmark = pytest.mark.slow
 )
 def test_a_program_gives_its_result(code, output):
     assert run_program(code) == (output, None)
+
+
+def as_route(code):
+    return start_program(code).result()
+
+
+@pytest.mark.parametrize(
+    ("code", "output"),
+    [
+        ("print(1/3 + 1/6, [6/2, 3/4])", "1/2 [3, 3/4]"),
+        ("from sympy import sqrt\ns = (5 + 6 + 8) / 2\nsqrt(s) / s", "sqrt(38)/19"),
+        ("x = 2\nx /= 8\nprint(x, f'{x:.2f}', 8 ** (1/3))", "1/4 0.25 2"),
+        ("import math\nmath.factorial(25) / math.factorial(3)", "2585201673888497664000000"),
+        ("len(range(10 / 2))", "5"),
+    ],
+)
+def test_a_models_program_divides_exactly(code, output):
+    assert as_route(code) == (output, None)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "sum(k / 10 == 0.3 for k in range(9))",
+        "sum(1 / n**2 for n in range(1, 5000))",
+        "x = 1\nfor _ in range(50):\n    x = (x + 2 / x) / 2\nx",
+        "len({a / b for a in range(1, 50) for b in range(1, 50)})",
+        "print(1)\n(7 / 2).is_integer()",
+        "1 / 0",
+        "1 / (",
+    ],
+)
+def test_a_program_that_fractions_do_not_suit_runs_as_plain_python(code):
+    assert as_route(code) == run_program(code)
+
+
+def test_run_program_is_plain_python():
+    assert run_program("1 / 4").output == "0.25"
 
 
 def test_an_exact_result_is_compared_as_maths():
@@ -121,6 +160,16 @@ def test_without_a_sandbox_the_route_is_off_and_the_solver_says_so(tiny_model, m
         run_program("1")
     with pytest.warns(match="program route is off"):
         assert Solver(tiny_model, routes="prose,program").settings.policy.routes == "prose"
+
+
+def test_the_sandbox_is_built_before_the_model_takes_its_memory(tiny_model, monkeypatch):
+    calls = Mock()
+    calls.load.side_effect = MemoryError
+    monkeypatch.setattr("mcts_cpu.policy.model_policy.require_sandbox", calls.build)
+    monkeypatch.setattr("mcts_cpu.engine.engine.Engine", calls.load)
+    with pytest.raises(MemoryError):
+        Solver(tiny_model, routes="prose,program")
+    assert [name for name, *_ in calls.mock_calls] == ["build", "load"]
 
 
 def test_what_is_no_program_is_refused():

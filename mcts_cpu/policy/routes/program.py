@@ -16,12 +16,14 @@ from mcts_cpu.scoring.boxes import boxed_answer
 
 _INSTRUCTIONS = (
     "Solve the problem with one short Python program that prints the exact answer. "
+    "Write no comments, and let the program do the work: enumerate, or use SymPy. "
     "Only SymPy and the standard library are available. "
-    "When you have seen its output, give the final answer in \\boxed{}."
+    "When you have seen its output, give the final answer in \\boxed{}, in one sentence."
 )
-_OPENING = "```python\n"
+_OPENING = "```python\nfrom sympy import *\n"
 _PROGRAM = re.compile(r"```(?:python3?|py)[ \t]*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
-_MOST_PROGRAMS = 4
+_MOST_PROGRAMS, _MOST_IN_OWN_PROTOCOL = 2, 4
+"""A general model that has failed twice does better to start afresh."""
 _SHOWN_BYTES = 400
 
 
@@ -37,8 +39,8 @@ def next_step(writer: Writer, state: State, draw: int | None) -> Task[Step]:
     begun = writer.append(state, Step(text=""), _OPENING if needs_opening else "")
 
     def is_over(text: str) -> bool:
-        has_answer = bool(done) and "```" not in text and boxed_answer(text) is not None
-        is_whole = has_answer or bool(_PROGRAM.search(text))
+        is_at_rest = bool(done) and "```" not in text and writer.format.ends_step(text, 0)
+        is_whole = (is_at_rest and boxed_answer(text) is not None) or bool(_PROGRAM.search(text))
         return is_whole or thoughts.START in text or is_looping(text)
 
     room = writer.room(state) - len(begun.tokens)
@@ -64,7 +66,8 @@ def _execute(writer: Writer, state: State, step: Step, code: str) -> Task[Step]:
         line_break = "" if step.text.endswith("\n") else "\n"
         step = writer.append(state, step, f"{line_break}```output\n{shown}\n```\n")
     is_repeat = any(each.code == code for each in done)
-    is_last = room <= 0 or is_repeat or len(done) + 1 == _MOST_PROGRAMS
+    most = _MOST_IN_OWN_PROTOCOL if writer.options.program_prompt else _MOST_PROGRAMS
+    is_last = room <= 0 or is_repeat or len(done) + 1 == most
     return replace(step, execution=execution, is_stalled=is_last)
 
 

@@ -8,7 +8,6 @@ from importlib import import_module
 from types import SimpleNamespace
 
 import wit_world
-from executor import execute
 
 _STANDARD = """abc array bisect calendar cmath collections copy dataclasses datetime decimal enum
     fractions functools heapq itertools math numbers operator pprint random re statistics string
@@ -30,6 +29,7 @@ def _import_tree(name: str) -> None:
 for each in [*_STANDARD.split(), "mpmath", "sympy"]:
     import_module(each)
     _import_tree(each)
+execute = import_module("executor").execute  # It needs SymPy, and so the stand-in.
 
 
 class WitWorld(wit_world.WitWorld):
