@@ -79,8 +79,12 @@ class Settings(ModelChoice):
         return self.reward == "vote" and not self.step_reward
 
     @property
+    def is_baseline(self) -> bool:
+        return self.strategy in _BASELINES
+
+    @property
     def repairs(self) -> bool:
-        by_default = self.strategy not in _BASELINES and not self.is_guided
+        by_default = not (self.is_baseline or self.is_guided)
         return by_default if self.repair is None else self.repair
 
     def blind(self) -> "Settings":

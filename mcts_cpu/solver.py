@@ -18,13 +18,11 @@ from mcts_cpu.core.state import Policy
 from mcts_cpu.errors import InputError, WrongType
 from mcts_cpu.limits import read_seconds, require_problem
 from mcts_cpu.models import ModelFile, resolve_model
-from mcts_cpu.policy.model_policy import ModelPolicy
-from mcts_cpu.policy.options import PolicyOptions
+from mcts_cpu.policy.model_policy import ModelPolicy, with_sandbox
 from mcts_cpu.policy.stub import STUB_SKILL, StubPolicy
-from mcts_cpu.programs import require_sandbox
 from mcts_cpu.rewards import reward_for
-from mcts_cpu.search.loop import Search
-from mcts_cpu.search.node import MCTSNode
+from mcts_cpu.search.batch import Batch
+from mcts_cpu.search.loop import Search, root_of
 from mcts_cpu.search.solution import Solution
 from mcts_cpu.search.step_reward import StepReward
 from mcts_cpu.search.strategy import Reward
@@ -32,9 +30,6 @@ from mcts_cpu.settings import Settings
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
-
-_LONE_WIDTH = 4
-"""Rollouts decoded together for a single problem: as many as it takes to settle an easy one."""
 
 
 class Solver(AbstractContextManager["Solver"]):
@@ -110,7 +105,11 @@ class Solver(AbstractContextManager["Solver"]):
             raise InputError(f"{len(problems)} problems were given with {len(references)} answers")
         # All are set up first, so that a bad problem is refused before any work is done.
         searches = list(map(self.search, problems, map(self._reference, references)))
-        tasks = (search.run(time_limit=seconds) for search in searches)
+        batch, width = Batch(self.parallel), self.settings.search.width
+        tasks = (
+            batch.hold(search.run(width=width, time_limit=seconds, batch=batch))
+            for search in searches
+        )
         solutions = dict(drive(tasks, self.engine, self.parallel))
         return [solutions[index] for index in range(len(problems))]
 
@@ -120,9 +119,7 @@ class Solver(AbstractContextManager["Solver"]):
         """Set up one problem's search, whose `run()` is a task. Without a reference it is blind."""
         settings = self.settings if reference is not None else self.settings.blind()
         policy = policy or self._policy(settings, reference)
-        root = MCTSNode(policy.start(require_problem(problem)), options=settings.search)
-        for start in policy.routes(root.state):
-            root.add_route(start)
+        root = root_of(require_problem(problem), policy, settings.search)
         if self._step_reward:
             reward: Reward | None = StepReward(self._step_reward)
         else:
@@ -163,7 +160,7 @@ class Solver(AbstractContextManager["Solver"]):
 
     def _configure(self, settings: Settings) -> None:
         """Load the model unless it is there, and fill in the defaults that depend on it."""
-        self.lone_width = settings.engine.parallel or _LONE_WIDTH
+        self.lone_width = settings.engine.parallel or settings.search.width
         self.warnings: list[str] = []
         own_strategy, self._own_reward, self._step_reward = (
             plugins.function(value, flag) if value and is_function(value) else None
@@ -186,30 +183,24 @@ class Solver(AbstractContextManager["Solver"]):
         from mcts_cpu.engine.engine import Engine
 
         self.model = model = self.model or resolve_model(settings.model, quant=settings.quant)
+        routes = settings.policy.for_model(model, has_chat_template=True).route_names
+        if settings.is_baseline and not settings.policy.routes:
+            routes = routes[:1]
+        # Building the sandbox takes 0.8 GB, which must not come on top of the model's.
+        options = with_sandbox(replace(settings.policy, routes=routes), self.warnings.append)
         self.engine = engine = self.engine or Engine(
             model.path, settings.engine, thought_tokens=settings.policy.thought_room
         )
-        options = settings.policy.for_model(model, engine.has_chat_template)
+        options = options.for_model(model, engine.has_chat_template)
         if options.prompt_style == "chat" or settings.reward == "askbd":
             engine.chat_prompt("", "")  # A missing or broken template fails here, not per problem.
-        self.warnings += [model.warning] if model.warning else []
+        self.warnings += filter(None, [model.warning, engine.warning])
         if options.thought_tokens and not (engine.can_think and options.prompt_style == "chat"):
             self.warnings.append(
                 f"--thinking has no effect: {model.name} has no thinking mode in the "
                 f"{options.prompt_style} prompt style"
             )
-        if "program" in options.route_names:
-            options = self._with_sandbox(options)
         self.settings = replace(settings, policy=options, engine=engine.options)
-
-    def _with_sandbox(self, options: PolicyOptions) -> PolicyOptions:
-        try:
-            require_sandbox()
-        except InputError as error:
-            others = [name for name in options.route_names if name != "program"] or ["prose"]
-            self.warnings.append(f"the program route is off, because {error}")
-            return replace(options, routes=others)
-        return options
 
     def _policy(self, settings: Settings, reference: str | None = None) -> Policy:
         """Only the stub sees the reference, to simulate a model from it."""

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from paths import DATA
 
-from mcts_cpu.check.marking.final_answer import grade_final_answer
+from mcts_cpu.check.final_answer import grade_final_answer
 from mcts_cpu.check.marking.homework import read_homework
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.errors import InputError

@@ -17,6 +17,8 @@ from mcts_cpu.cli.commands.solve import command
 from mcts_cpu.core import requests
 from mcts_cpu.engine.context import Context
 from mcts_cpu.engine.engine import Engine
+from mcts_cpu.models import ModelFile
+from mcts_cpu.models.catalogue import CATALOGUE
 
 APPLES = "Tom has 13 apples and buys 29 more. How many apples does he have?"
 
@@ -156,6 +158,26 @@ def test_the_baselines_are_one_greedy_solution_and_a_plain_count():
     for solution in Solver("stub-weak", strategy="majority", iterations=9).solve_many(problems):
         assert solution.independent_rollouts == 9
         assert all(solution.confidence >= share for _, share in solution.alternatives)
+
+
+@pytest.mark.parametrize(
+    ("options", "routes"),
+    [
+        ({}, "prose,program"),
+        ({"strategy": "greedy"}, "prose"),
+        ({"strategy": "majority"}, "prose"),
+        ({"strategy": "majority", "routes": "prose,program"}, "prose,program"),
+        ({"thinking": 50}, "thinking"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:--thinking has no effect")
+def test_a_models_routes_are_for_the_search_alone(options, routes, tiny_model, monkeypatch):
+    defaults = CATALOGUE["smollm3-3b"].defaults
+    model = ModelFile("tiny", tiny_model, prompt_style="few-shot", defaults=defaults)
+    monkeypatch.setattr("mcts_cpu.solver.resolve_model", lambda name, quant: model)
+    monkeypatch.setattr("mcts_cpu.policy.model_policy.require_sandbox", lambda: None)
+    with Solver(threads=1, **options) as solver:
+        assert solver.settings.policy.routes == routes
 
 
 def test_bad_calls_are_refused():

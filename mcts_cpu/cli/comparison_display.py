@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from mcts_cpu.cli.terminal import say_table
+from mcts_cpu.intervals import paired_difference
 from mcts_cpu.runs.comparison.arms import Arm, Moment, Trace
 from mcts_cpu.runs.comparison.figures import cost, full_cost, majority_at, pass_at, within
 from mcts_cpu.runs.records import Json
-from mcts_cpu.runs.statistics import paired_difference
 
 
 def print_arms(traces: Mapping[Arm, Sequence[Trace]], budgets: Sequence[float]) -> None:

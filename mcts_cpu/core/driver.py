@@ -4,8 +4,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 
@@ -51,17 +52,48 @@ class Job:
 
     task: Task[Any]
     listener: Callable[[Event], None]
-    parent: "Job | None" = None
-    children: list["Job"] = field(default_factory=list)
+    group: "Group | None" = None
     end: Event | None = None
+
+
+class Group(AbstractContextManager["Group"]):
+    """Tasks that run side by side within one task. Leaving it cancels those that have not ended."""
+
+    def __init__(self) -> None:
+        self.unstarted: list[Task[Any]] = []
+        self.cancellers: dict[Task[Any], Callable[[], None]] = {}
+        self.ends: dict[Task[Any], Event] = {}
+        self.waiter: Job | None = None
+
+    def __len__(self) -> int:
+        """How many tasks `wait` has yet to return."""
+        return len(self.unstarted) + len(self.cancellers) + len(self.ends)
+
+    def add(self, tasks: Iterable[Task[Any]]) -> None:
+        self.unstarted += tasks
+
+    def wait(self) -> Task[dict[Task[Any], Event]]:
+        """Return the tasks that have ended, once there is one, each with its end."""
+        while self.unstarted or (self.cancellers and not self.ends):
+            yield self
+        ends, self.ends = self.ends, {}
+        return ends
+
+    def __exit__(self, *_exception: object) -> None:
+        for cancel in self.cancellers.values():
+            cancel()
 
 
 def gather(tasks: Iterable[Task[T]]) -> Task[list[T]]:
     """Run tasks side by side. Once all have ended, return their results or raise an error."""
-    ends: list[Event] = (yield group) if (group := list(tasks)) else []
-    if errors := [end.value for end in ends if end.kind == "failed"]:
+    tasks, ends = list(tasks), dict[Task[T], Event]()
+    with Group() as group:
+        group.add(tasks)
+        while group:
+            ends |= yield from group.wait()
+    if errors := [ends[task].value for task in tasks if ends[task].kind == "failed"]:
         raise min(errors, key=lambda error: isinstance(error, BudgetSpent))
-    return [end.value for end in ends]
+    return [ends[task].value for task in tasks]
 
 
 def report(progress: object) -> Task[None]:
@@ -130,8 +162,6 @@ class Driver:
     def cancel(self, job: Job) -> None:
         """End a job where it stands, with no event."""
         with self.turn():
-            for child in job.children:
-                self.cancel(child)
             self._jobs.discard(job)
             self._futures.pop(job, None)
             self._ready = deque(each for each in self._ready if each[0] is not job)
@@ -166,9 +196,8 @@ class Driver:
         if isinstance(asked, Event):
             self._ready.appendleft((job, None))
             job.listener(asked)
-        elif isinstance(asked, list):
-            job.children = [Job(task, job.listener, job) for task in asked]
-            self._ready.extend((child, None) for child in job.children)
+        elif isinstance(asked, Group):
+            self._start(asked, job)
         elif isinstance(asked, Future):
             self._futures[job] = asked
         elif self._backend and isinstance(asked, Request):
@@ -177,14 +206,30 @@ class Driver:
             self._ready.append((job, TypeError(f"nothing here serves a {type(asked).__name__}")))
         return isinstance(asked, Event)
 
+    def _start(self, group: Group, waiter: Job) -> None:
+        for task in group.unstarted:
+            job = Job(task, waiter.listener, group)
+            group.cancellers[task] = partial(self.cancel, job)
+            self._ready.append((job, None))
+        group.unstarted, group.waiter = [], waiter
+        if group.ends:
+            self._wake(group)
+
+    def _wake(self, group: Group) -> None:
+        if group.waiter:
+            self._ready.append((group.waiter, None))
+        group.waiter = None
+
     def _end(self, job: Job, end: Event) -> bool:
-        job.end, parent = end, job.parent
-        if parent is None:
+        job.end = end
+        if job.group is None:
             self._jobs.discard(job)
             job.listener(end)
-        elif all(child.end for child in parent.children):
-            self._ready.append((parent, [child.end for child in parent.children]))
-        return parent is None
+        else:
+            del job.group.cancellers[job.task]
+            job.group.ends[job.task] = end
+            self._wake(job.group)
+        return job.group is None
 
     def _fail_all(self, error: Exception) -> None:
         """A step that was cut short may have left the cache and its bookkeeping at odds."""

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mcts_cpu.intervals import paired_difference
 from mcts_cpu.runs.records import Json
-from mcts_cpu.runs.statistics import paired_difference
 from mcts_cpu.runs.stored_run import StoredRun
 from mcts_cpu.runs.summary import summarize
 from mcts_cpu.scoring import counting_solves

@@ -8,6 +8,7 @@ from mcts_cpu.core.requests import ContextOverflow
 from mcts_cpu.problems import Problem
 from mcts_cpu.rewards import matches
 from mcts_cpu.scoring import ScorerError, counting_solves
+from mcts_cpu.search.batch import Batch
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.solution import Solution
 from mcts_cpu.solver import Solver
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
     tree: Json
 
 
-def search_problem(solver: Solver, index: int, problem: Problem) -> Task[Outcome]:
+def search_problem(solver: Solver, index: int, problem: Problem, batch: Batch) -> Task[Outcome]:
     """A problem that cannot be searched or graded is recorded with the reason, as wrong.
 
     Its progress is first reported before any iteration.
@@ -35,7 +36,7 @@ def search_problem(solver: Solver, index: int, problem: Problem) -> Task[Outcome
     try:
         search = solver.search(problem.text, problem.answer)
         yield from report(search.solution())
-        solution = yield from search.run()
+        solution = yield from search.run(width=solver.settings.search.width, batch=batch)
         tree = describe_tree(solution, problem.answer)
         record |= {
             "prediction": solution.answer,
@@ -92,6 +93,7 @@ def describe_tree(solution: Solution, reference: str | None) -> Json:
         {
             "rollout": numbers[iteration.rollout.leaf],
             "start": numbers[iteration.rollout.start],
+            "begun": iteration.begun,
             "greedy": iteration.rollout.is_greedy,
             "unsure": iteration.unsure,
             "rollout_correct": grade(iteration.rollout.leaf),

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from mcts_cpu.check.vote import warning_signs
 from mcts_cpu.core.state import Execution, State, Step
 from mcts_cpu.errors import InputError
 from mcts_cpu.runs import shapes
@@ -13,7 +14,6 @@ from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.stored_run import StoredRun, path_to
 from mcts_cpu.scoring import AnswerPool
 from mcts_cpu.search.vote import vote_for
-from mcts_cpu.strategies.mcts import warning_signs
 
 
 def rollouts_of(run: StoredRun, *, with_text: bool = True) -> Iterator[Json]:
@@ -23,7 +23,7 @@ def rollouts_of(run: StoredRun, *, with_text: bool = True) -> Iterator[Json]:
     for record in run.records:
         tree, pool = run.tree(record), AnswerPool()
         nodes, groups = tree["nodes"], dict[str, int]()
-        for iteration in tree["history"]:
+        for iteration in sorted(tree["history"], key=lambda each: each.get("begun", 0)):
             if iteration.get("start") == iteration["rollout"]:
                 continue  # A revisit wrote nothing.
             path = [nodes[number] for number in path_to(nodes, iteration["rollout"])]
@@ -40,6 +40,7 @@ def rollouts_of(run: StoredRun, *, with_text: bool = True) -> Iterator[Json]:
                 "greedy": iteration.get("greedy"),
                 "independent": None if start is None else not start or "route" in nodes[start],
                 "tokens": sum(step.written for step in state.steps) if is_measured else None,
+                "shared_tokens": sum(nodes[n].get("tokens", 0) for n in path_to(nodes, start or 0)),
                 "logprob": round(sum(logprobs), 4) if is_measured else None,
                 "answer": state.answer,
                 "vote": vote,

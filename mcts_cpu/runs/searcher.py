@@ -11,6 +11,7 @@ from mcts_cpu.core.driver import Task, drive
 from mcts_cpu.core.requests import BudgetSpent
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome, search_problem
+from mcts_cpu.search.batch import Batch
 from mcts_cpu.search.solution import Solution
 from mcts_cpu.settings import Settings
 from mcts_cpu.solver import Solver
@@ -85,18 +86,18 @@ class LocalSearcher:
         """A job is taken only when the batch has room for it."""
         assert self._solver is not None
         solver, engine = self._solver, self._solver.engine
-        begun: list[Problem] = []
+        parallel = min(solver.parallel, most_at_once or solver.parallel)
+        batch, begun = Batch(parallel), list[Problem]()
 
         def begin(job: Job) -> Task[Outcome]:
             begun.append(job[1])
-            return search_problem(solver, *job)
+            return batch.hold(search_problem(solver, *job, batch))
 
         def on_progress(index: int, so_far: Solution) -> None:
             on_iteration(begun[index], so_far)
             if time.monotonic() > deadline:
                 raise BudgetSpent
 
-        parallel = min(solver.parallel, most_at_once or solver.parallel)
         offset = self.decode_seconds - (engine.decode_seconds if engine else 0.0)
         with suppress(BudgetSpent):
             for _, outcome in drive(map(begin, jobs), engine, parallel, on_progress):

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Container, Sequence
 
+from mcts_cpu.intervals import wilson_interval
 from mcts_cpu.runs.records import TOKEN_COUNTS, Json
-from mcts_cpu.runs.statistics import wilson_interval
 
 
 def summarize(header: Json, records: Sequence[Json]) -> Json:

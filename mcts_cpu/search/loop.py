@@ -1,15 +1,17 @@
 """The search loop: cycles of the four phases, within limits on iterations, tokens and time."""
 
+import itertools
 import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from mcts_cpu.core.driver import Task, complete, gather, report, result_of
+from mcts_cpu.core.driver import Group, Task, complete, report, result_of
 from mcts_cpu.core.requests import BudgetSpent
 from mcts_cpu.core.state import Policy, State
 from mcts_cpu.errors import WrongType
+from mcts_cpu.search.batch import Batch
 from mcts_cpu.search.node import MCTSNode
 from mcts_cpu.search.options import SearchOptions
 from mcts_cpu.search.phases import backpropagate, iterate
@@ -38,22 +40,23 @@ class Search:
         self._max_tokens = self.root.options.max_tokens or math.inf
         self._tally = Tally()
         self._is_interrupted = False
+        self._begun = itertools.count()
         self.stop_reason: str | None = None
 
-    def run(self, *, width: int = 1, time_limit: float | None = None) -> Task[Solution]:
-        """Search with `width` iterations open at a time, reporting a `Solution` after each."""
+    def run(
+        self, *, width: int = 1, time_limit: float | None = None, batch: Batch | None = None
+    ) -> Task[Solution]:
+        """Search, reporting a `Solution` after each iteration.
+
+        Up to `width` are open at a time, as far as a shared `batch` has room for more than one.
+        """
         meter, iterations = self.meter, self.root.options.iterations
         meter.max_tokens = max(0, self._max_tokens - _RESCUE_TOKENS)
         meter.deadline = min(meter.deadline, time.monotonic() + (time_limit or math.inf))
         # Under a limit, one finished solution is worth more than several begun.
-        count = 1 if time_limit or self.root.options.max_tokens else width
+        begins_alone = bool(time_limit or self.root.options.max_tokens or batch)
         try:
-            while not self.stop_reason:
-                # The first of each route may agree, and then no other is needed.
-                untried = sum(not route.visits for route in self.root.routes)
-                count = min(count, untried or count, iterations - len(self.history))
-                found = yield from gather(self._iterate() for _ in range(count))
-                self.stop_reason, count = self._reason_to_stop(any(found)), width
+            yield from self._search(width, batch or Batch(), begins_alone)
         except BudgetSpent:
             is_late = time.monotonic() > meter.deadline
             self.stop_reason = (
@@ -107,17 +110,51 @@ class Search:
             history=tuple(self.history),
         )
 
-    def _reason_to_stop(self, has_found: bool) -> str | None:
-        if not has_found:
-            return "exhausted"
+    def _search(self, width: int, batch: Batch, begins_alone: bool) -> Task[None]:
+        """Begin an iteration whenever one ends. Those that the end overtakes are dropped."""
+        spent, has_found, borrowed = None, True, 0
+        try:
+            with Group() as group:
+                while not self.stop_reason:
+                    if has_found and not spent:
+                        room = min(width, 1 + borrowed + batch.free, self._worth_opening())
+                        count = 1 if begins_alone and not self.history else max(1, int(room))
+                        group.add(self._iterate() for _ in range(count - len(group)))
+                    batch.free += borrowed
+                    borrowed = len(group) - 1
+                    batch.free -= borrowed
+                    ends = (yield from group.wait()).values()
+                    for error in (end.value for end in ends if end.kind == "failed"):
+                        if not isinstance(spent := error, BudgetSpent):
+                            raise error
+                    if has_found := any(end.value is True for end in ends):
+                        self.stop_reason = self._reason_to_stop()
+                    if not (self.stop_reason or group):
+                        if spent:
+                            raise spent
+                        self.stop_reason = None if has_found else "exhausted"
+        finally:
+            batch.free += borrowed
+
+    def _worth_opening(self) -> float:
+        """How many iterations may be open at once."""
+        # The first of each route may agree, and then no other is needed.
+        untried = sum(not route.visits for route in self.root.routes)
+        done, spent = len(self.history), self.meter.generated_tokens
+        # Rollouts that share the last tokens would all be cut short.
+        affordable = (self._max_tokens - spent) * done / spent if done and spent else math.inf
+        return min(untried or math.inf, self.root.options.iterations - done, affordable)
+
+    def _reason_to_stop(self) -> str | None:
         if self.strategy.is_over(self.root):
             is_rewarded = self.history[-1].best.q >= 1 or not self.root.is_exhausted
             return "agreement" if self.is_vote else "reward" if is_rewarded else "exhausted"
         return "iterations" if len(self.history) >= self.root.options.iterations else None
 
     def _iterate(self) -> Task[bool]:
+        begun = next(self._begun)
         if rollout := (yield from iterate(self.root, self.policy, self.strategy)):
-            yield from self._record(rollout)
+            yield from self._record(rollout, begun)
         return rollout is not None
 
     def _conclude(self) -> Task[None]:
@@ -136,16 +173,23 @@ class Search:
     def _visit(self, rollout: Rollout) -> Task[None]:
         backpropagate(rollout.leaf, rollout.reward)
         self.strategy.observe(rollout)
-        yield from self._record(rollout)
+        yield from self._record(rollout, next(self._begun))
 
-    def _record(self, rollout: Rollout) -> Task[None]:
+    def _record(self, rollout: Rollout, begun: int) -> Task[None]:
         self.meter.max_tokens = self._max_tokens
         if self.is_vote:
             self._tally.add(rollout)
         best = self.strategy.best(self.root)
-        self.history.append(Iteration(rollout, best, self.meter.generated_tokens))
+        self.history.append(Iteration(rollout, best, self.meter.generated_tokens, begun=begun))
         self.history[-1] = self.history[-1]._replace(unsure=self.solution().unsure)
         yield from report(self.solution())
+
+
+def root_of(problem: str, policy: Policy, options: SearchOptions) -> MCTSNode:
+    root = MCTSNode(policy.start(problem), options=options)
+    for start in policy.routes(root.state):
+        root.add_route(start)
+    return root
 
 
 def run_mcts(

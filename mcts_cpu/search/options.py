@@ -14,6 +14,15 @@ class SearchOptions(Options):
     # So that late steps are retried before every early one has been.
     widening: bool = option(True, "Let a node's children grow with the root of its visits.")
     sampled_rollouts: bool = option(False, "Sample all of a rollout's steps, not only its first.")
+    width: int = option(
+        4,
+        "Most rollouts of one problem at a time, where the batch has room.",
+        shown="4; 1 in sweep and compare, which count tokens",
+        at_least=1,
+        at_most=128,
+        is_free=True,
+        is_new=True,
+    )
     early_stop: bool = option(
         True, "End a problem once its answer is verified or safe.", shown="on for mcts"
     )

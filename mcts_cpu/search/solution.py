@@ -17,8 +17,6 @@ STOP_REASONS = {
     "interrupt": "you interrupted it",
 }
 
-_FEWEST_SURE_VOTES = 3
-
 
 def continuation(shown: str, text: str) -> str:
     """What to add to a stream. What a repair took back is out, so its line is written again."""
@@ -38,6 +36,8 @@ class Iteration(NamedTuple):
     generated_tokens: int
     """Spent so far."""
     unsure: bool = True
+    begun: int = 0
+    """How many iterations began before it. Of those that overlap, the short ones end first."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,14 +76,15 @@ class Solution:
 
     @property
     def unsure(self) -> bool:
-        """False if over half the independent rollouts agree: three of them, or two routes.
+        """False if over half the independent rollouts agree, and they are three or more.
 
+        Two are enough in a search along several routes.
         Under a reward, false if the answer earned all of it.
         """
         if self.confidence is None:
             return not self.history or self.history[-1].best.q < 1
         votes = round(self.confidence * self.independent_rollouts)
-        return self.confidence <= 0.5 or (votes < _FEWEST_SURE_VOTES and len(self.routes) < 2)
+        return self.confidence <= 0.5 or votes < (2 if self.tree.routes else 3)
 
     def as_json(self) -> dict[str, Any]:
         """What `solve --json` prints."""

@@ -9,6 +9,7 @@ from operator import attrgetter
 from mcts_cpu.core.state import State
 from mcts_cpu.notation.typography import tidy, without_text_commands
 from mcts_cpu.scoring import AnswerPool
+from mcts_cpu.search.evidence import FindError, first_doubt, node_before
 from mcts_cpu.search.node import MCTSNode, select
 from mcts_cpu.search.strategy import Move, Rollout, Strategy
 
@@ -16,8 +17,6 @@ _SAFE_CHANCE = 0.95
 _FIRST_DRAWS = 4
 """The tree branches only after this many independent rollouts, which settle an easy problem."""
 
-_LEAD_OF_TWO_ROUTES = 2
-"""Two routes seldom make the same mistake, so an answer that they share needs a smaller lead."""
 _YES_OR_NO = re.compile(r"(?i)\W*(yes(?= ?[,.;:!])|no(?= ?[,;:!]|\. \D))(?!.*\b(?:yes|no)(?:,|$))")
 
 _is_exhausted = attrgetter("is_exhausted")
@@ -27,7 +26,7 @@ _is_exhausted = attrgetter("is_exhausted")
 class Tally:
     """Counts the answers of the rollouts that began afresh, and so share nothing.
 
-    A forced answer is a guess, and counts as none.
+    An answer that was forced, or follows a failed program, is a guess and counts as none.
     """
 
     def __init__(self) -> None:
@@ -44,14 +43,19 @@ class Tally:
         state = rollout.leaf.state
         answer = self.pooled(state)
         if rollout.start.is_origin:
-            self.counts[None if state.is_forced else answer] += 1
-            if not (state.is_forced or is_unsupported(state)):
-                self.routes[answer].add(state.prompt.route)
+            answer = None if state.is_forced or is_unsupported(state) else answer
+            self.counts[answer] += 1
+            self.routes[answer].add(state.prompt.route)
 
-    def is_settled(self, leader: str | None) -> bool:
-        lead = self.counts[leader] - _runner_up(self.counts, leader)
-        routes_agree = leader is not None and len(self.routes[leader]) > 1
-        return (routes_agree and lead >= _LEAD_OF_TWO_ROUTES) or is_safe(self.counts, leader)
+    def is_confirmed(self, leader: str | None, first_route: str) -> bool:
+        """Whether the answer is ahead, and two routes gave it, or the first route twice.
+
+        A competent model's wrong answers scatter, so tokens do more on a problem where none has
+        come twice. Its programs do repeat a misreading.
+        """
+        is_ahead = self.counts[leader] > max(1, _runner_up(self.counts, leader))
+        routes = self.routes[leader]
+        return leader is not None and is_ahead and (first_route in routes or len(routes) > 1)
 
 
 def vote_for(answer: str, pool: AnswerPool) -> str:
@@ -64,7 +68,7 @@ def is_unsupported(state: State) -> bool:
     """Whether a solution rests on a program that gave no result."""
     if recorded := state.steps[-1].warning_signs:
         return "no result" in recorded
-    return any(each.error or not each.output for each in state.executions[-1:])
+    return not all(each.has_result for each in state.executions[-1:])
 
 
 def lead_chance(leader: int, runner_up: int) -> float:
@@ -95,8 +99,11 @@ class Vote(Strategy):
         root_share: float = 1.0,
         starts_greedy: bool = True,
         weigh: Callable[[State], float] = lambda _state: 1.0,
+        find_error: FindError = lambda _state: None,
     ) -> None:
         """`root_share` of the rollouts start afresh. `weigh` says what a solution's vote counts."""
+        self._find_error = find_error
+        self._doubted: set[MCTSNode] = set()
         self._root_share = root_share
         self._starts_greedy = starts_greedy
         self._weigh = weigh
@@ -107,7 +114,7 @@ class Vote(Strategy):
         self._first_route: dict[str, float] = {}
         """The vote of the route that is named first, which breaks ties."""
         self._best_for: dict[str, MCTSNode] = {}
-        """The weightiest solution for each answer."""
+        """The weightiest solution for each answer, by the first route if that has one as good."""
 
     def select(self, root: MCTSNode) -> Move | None:
         origin = root.least_tried_route()
@@ -115,9 +122,21 @@ class Vote(Strategy):
         is_due = rollouts < _FIRST_DRAWS or origin.draws <= self._root_share * rollouts
         if is_due or all(map(_is_exhausted, origin.children)):
             return Move(origin, sampled=bool(rollouts) or not self._starts_greedy)
+        if root.routes and (disputed := self.disputed_node(origin)):
+            return Move(disputed, sampled=True)
         start = select(origin.best_child(c, _is_exhausted), c, _is_exhausted)
         is_being_filled = start.is_fully_expanded(_is_exhausted) and not start.is_terminal
         return None if is_being_filled else Move(start, sampled=True)
+
+    def disputed_node(self, origin: MCTSNode) -> MCTSNode | None:
+        """Where the likeliest contradicted solution, of those not yet retried, comes into doubt."""
+        for answer in sorted(self._best_for, key=lambda answer: -self._totals[answer]):
+            leaf = self._best_for[answer]
+            rivals = [other.state for other in self._best_for.values() if other is not leaf]
+            if rivals and leaf not in self._doubted and origin in leaf.lineage():
+                self._doubted.add(leaf)
+                return node_before(leaf, first_doubt(leaf.state, rivals, self._find_error))
+        return None
 
     def score(self, state: State) -> float:
         """The share of the vote so far that this solution's answer holds."""
@@ -130,9 +149,8 @@ class Vote(Strategy):
         leaf, answer = rollout.leaf, self._tally.pooled(rollout.leaf.state)
         self._votes[leaf] = {}
         if answer is not None:
-            self._votes[leaf][answer] = weight = self._weigh(leaf.state)
-            if weight > self._votes[self._best_for.setdefault(answer, leaf)][answer]:
-                self._best_for[answer] = leaf
+            self._votes[leaf][answer] = self._weigh(leaf.state)
+            self._best_for[answer] = max(self._best_for.get(answer, leaf), leaf, key=self._merit)
         for node in list(leaf.lineage())[1:]:
             self._totals = self._votes[node] = self._mean_vote(node.children)
             if node.routes:
@@ -143,7 +161,13 @@ class Vote(Strategy):
         return root.most_visited_leaf() if leader is None else self._best_for[leader]
 
     def is_over(self, root: MCTSNode) -> bool:
-        return root.options.early_stop and self._tally.is_settled(self._leader())
+        tally, leader = self._tally, self._leader()
+        is_confirmed = root.routes and tally.is_confirmed(leader, root.routes[0].state.prompt.route)
+        return root.options.early_stop and (is_confirmed or is_safe(tally.counts, leader))
+
+    def _merit(self, leaf: MCTSNode) -> tuple[float, bool]:
+        path = list(leaf.lineage())
+        return sum(self._votes[leaf].values()), any(each in path for each in path[-1].routes[:1])
 
     def _leader(self) -> str | None:
         def rank(answer: str) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from mcts_cpu.cli.main import group
 from mcts_cpu.runs.comparison.arms import Arm, Moment
 from mcts_cpu.runs.comparison.figures import majority_at, pass_at, within
 from mcts_cpu.runs.comparison.replay import Store
+from mcts_cpu.runs.rollouts import read_rollouts
 from scripts import compare_strategies
 
 STUB = "--model stub --data sample --n 6"
@@ -38,10 +39,10 @@ def test_a_replay_spends_and_answers_as_the_strategy_would():
         + [row(route, 0) for route in ("prose", "program") * 3]
     )
     assert store.replay(Arm("greedy", ("prose",))) == [[Moment(100, False, True)]]
-    assert store.replay(Arm("majority", ("prose",)))[0][-1] == Moment(300, True, False)
+    assert store.replay(Arm("majority", ("prose",)))[0][-1] == Moment(400, True, False)
     [trace] = store.replay(Arm("mcts", ("prose", "program")))
-    assert [moment.tokens for moment in trace] == [100, 140, 240, 280]
-    assert [moment.correct for moment in trace] == [False, False, True, True]
+    assert [moment.tokens for moment in trace] == [100, 140, 240]
+    assert [moment.correct for moment in trace] == [False, False, True]
 
 
 def test_a_replay_gives_every_problem_equally_many_samples():
@@ -49,6 +50,28 @@ def test_a_replay_gives_every_problem_equally_many_samples():
     assert list(map(len, store.samples("prose"))) == [1, 1]
     with pytest.raises(InputError, match="not recorded"):
         store.replay(Arm("greedy", ("prose",)))
+
+
+def test_a_search_gets_the_extra_rollouts_of_hard_problems_only_if_it_stops_on_the_easy_ones():
+    def recording(problem, *votes):
+        rows = [row("prose", vote, greedy=not n, problem=problem) for n, vote in enumerate(votes)]
+        return [*rows, *(row("program", votes[1], greedy=g, problem=problem) for g in (1, 0))]
+
+    store = Store([*recording("easy", 0, 0), *recording("hard", 1, 0, 0)])
+    for strategy, lengths in ("mcts", [2, 3]), ("majority", [4, 4]):
+        assert list(map(len, store.replay(Arm(strategy, ("prose", "program"))))) == lengths
+    assert list(map(len, store.replay(Arm("mcts", ("prose",))))) == [2, 2]
+
+
+def test_the_recorder_writes_more_where_prose_disagrees(cli):
+    strategy = "--strategy scripts.record_rollouts:Recorder"
+    cli(f"run --model stub --data sample --n 12 --routes prose,program {strategy} --out r")
+    problems = Store(read_rollouts(Path("r"))).problems
+    for each in problems:
+        is_disputed = len({vote["vote"] for vote in each["prose"].votes[:3]}) > 1
+        counts = [len(each[route].votes) for route in ("prose", "program")]
+        assert counts == ([5, 2] if is_disputed else [3, 1])
+    assert {len(each["prose"].votes) for each in problems} == {3, 5}
 
 
 def test_a_budget_is_a_mean_so_what_one_search_saves_another_spends():

@@ -19,10 +19,10 @@ from paths import DATA
 from mcts_cpu.cli.commands.run import command
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.run_display import _Tally
+from mcts_cpu.intervals import paired_difference, wilson_interval
 from mcts_cpu.models import ModelFile
 from mcts_cpu.runs import records
 from mcts_cpu.runs.run_folder import FORMAT_VERSION, RunFolder
-from mcts_cpu.runs.statistics import paired_difference, wilson_interval
 from mcts_cpu.runs.summary import summarize
 from mcts_cpu.scoring import ScorerError
 

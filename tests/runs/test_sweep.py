@@ -219,7 +219,7 @@ def test_cells_share_a_model_but_not_its_cache(engines):
     )
     assert engines == ["a"]
     tokens = [row["generated_tokens"] for row in logged()]
-    invoke(f"run --model a.gguf {TINY_RUN} --prompt-style few-shot --c 2 --out alone")
+    invoke(f"run --model a.gguf {TINY_RUN} --prompt-style few-shot --c 2 --width 1 --out alone")
     assert tokens[0] == tokens[1] and tokens[2] == tokens[3] == logged()[-1]["generated_tokens"]
     in_sweep, alone = (RunFolder(Path(path)) for path in ("s/prompt-style=few-shot_c=2.0", "alone"))
     assert in_sweep.header()["options"] == alone.header()["options"]

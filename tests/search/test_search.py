@@ -8,9 +8,10 @@ import pytest
 from scripted_engine import ScriptedEngine
 
 from mcts_cpu import MCTSNode, Solver, backpropagate, run_mcts, select, uct_search
-from mcts_cpu.core.driver import complete, gather
+from mcts_cpu.core.driver import complete, drive, gather
 from mcts_cpu.core.requests import BudgetSpent, Generate, Meter
 from mcts_cpu.core.state import State, Step
+from mcts_cpu.search.batch import Batch
 from mcts_cpu.search.loop import Search
 from mcts_cpu.search.options import SearchOptions
 from mcts_cpu.search.strategy import Uct
@@ -201,6 +202,40 @@ def test_children_are_distinct_and_bounded_also_with_iterations_in_flight(max_ch
         assert all(child.state == node.state + child.action for child in node.children)
         assert node.is_terminal or node.visits == sum(child.visits for child in node.children)
         assert node.open_visits == node.open_steps == 0
+
+
+def widest(policy, *searches, rows):
+    """The most iterations that were open in each search, and in all together."""
+    batch, seen, engine = Batch(rows), [], policy.engine
+    step = engine.step
+    engine.step = lambda: seen.append([each.root.open_visits for each in searches]) or step()
+    tasks = (batch.hold(each.run(width=4, batch=batch)) for each in searches)
+    assert len(dict(drive(tasks, engine, rows))) == len(searches) and batch.free == rows
+    return list(map(max, zip(*seen, strict=True))), max(map(sum, seen))
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"), [(1, ([1, 1, 1], 1)), (2, ([1, 1, 2], 2)), (9, ([1, 1, 4], 4))]
+)
+def test_only_rows_that_no_problem_needs_go_to_more_rollouts_of_one(rows, expected):
+    policy = SlowCoin("abcdefgh", 3)
+    roots = [MCTSNode("p", options=SearchOptions(iterations=n)) for n in (1, 1, 12)]
+    searches = [Search(root, policy, Uct(lambda state: 0)) for root in roots]
+    assert widest(policy, *searches, rows=rows) == expected
+    assert searches[2].history[0].rollout.is_greedy and len(searches[2].history) == 12
+
+
+def test_a_rollout_that_the_verdict_overtakes_is_dropped_at_once():
+    class Slow(SlowCoin):
+        def next_step(self, state, draw):
+            while draw is not None and not state.steps:
+                yield from super().next_step(state, draw)
+            return (yield from super().next_step(state, draw))
+
+    policy, root = Slow(), MCTSNode("p")
+    solution = complete(Search(root, policy, Uct(lambda state: 1)).run(width=4), policy.engine)
+    assert (solution.iterations, solution.stop_reason) == (1, "reward")
+    assert policy.engine.is_idle and root.open_visits == root.open_steps == 0
 
 
 def test_the_bound_on_children_turns_no_sample_of_a_vote_away():

@@ -95,6 +95,7 @@ def command(
     else:
         policy = PolicyOptions(routes=options["routes"], thinking=options["thinking"])
         options["max_tokens"] = options["max_tokens"] or max(budgets, default=None)
+        options["width"] = options["width"] if is_given("width") else 1
         runs = _run_live(chosen(policy.filled_in(True).route_names), out, options)
         traces = {arm: traces_of(run) for arm, run in runs.items()}
         fullest = max(runs, key=lambda arm: (arm.strategy == "majority", len(arm.routes)))

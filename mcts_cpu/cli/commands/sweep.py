@@ -60,7 +60,7 @@ def command(
 
     again = partial(command_again, "mcts_cpu sweep")
     default_axes = {name: values for name, values in DEFAULT_GRID.items() if not is_given(name)}
-    cells = cells_of(options, axes or default_axes)
+    cells = cells_of(options | ({} if is_given("width") else {"width": 1}), axes or default_axes)
     print_first_problem(cells[0].plan.problems[0])
     for warning in dict.fromkeys(cell.plan.warning for cell in cells if cell.plan.warning):
         warn(warning)

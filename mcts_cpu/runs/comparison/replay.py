@@ -20,11 +20,17 @@ class Recording:
     greedy: Json | None = None
     samples: list[Json] = field(default_factory=list)
 
+    @property
+    def votes(self) -> list[Json]:
+        """What a plain vote draws on. The greedy solution can only help it."""
+        return [self.greedy, *self.samples] if self.greedy else self.samples
+
 
 class Store:
-    """The graded problems that have every route, each with equally many samples of it.
+    """The graded problems that have every route.
 
-    A search that stops early records more where it is unsure, and replaying all would flatter it.
+    More may be recorded of some. To run out on the others would tell a search which are easy, so
+    every figure is held to the rollouts that it could have had on any problem.
     """
 
     def __init__(self, rows: Iterable[Json]) -> None:
@@ -45,30 +51,29 @@ class Store:
         self.left_out = len(problems) - len(self.problems)
         if not self.problems:
             raise InputError("there is no rollout of a problem with a reference answer to replay")
-        for route in self.routes:
-            count = min(len(each[route].samples) for each in self.problems)
-            for each in self.problems:
-                del each[route].samples[count:]
 
     def samples(self, route: str) -> list[list[Json]]:
-        return [each[route].samples for each in self.problems]
+        count = min(len(each[route].votes) for each in self.problems)
+        return [each[route].votes[:count] for each in self.problems]
 
     def replay(self, arm: Arm) -> list[Trace]:
         if missing := set(arm.routes) - set(self.routes):
             raise InputError(f"--arm {arm}: the route {min(missing)} was not recorded")
-        most = sum(len(self.problems[0][route].samples) + 1 for route in arm.routes)
+        most = max(sum(len(each[route].votes) for route in arm.routes) for each in self.problems)
         solver = Solver.of(Settings.of(model="stub", strategy=arm.strategy, iterations=most))
         traces = []
         for recordings in self.problems:
             policy = _Replay({route: recordings[route] for route in arm.routes}, arm)
             solution = complete(solver.search("A recorded problem", policy=policy).run(), None)
+            if solution.stop_reason == "tokens":
+                most = min(most, solution.iterations)
             traces.append(
                 [
                     Moment(each.generated_tokens, policy.is_right(each.best.state), each.unsure)
                     for each in solution.history
                 ]
             )
-        return traces
+        return [trace[:most] for trace in traces]
 
 
 class _Replay(Policy):
@@ -87,7 +92,8 @@ class _Replay(Policy):
 
     def next_step(self, state: State, draw: int | None) -> Step:
         recording = self._recordings[state.prompt.route]
-        row = recording.greedy if draw is None else next(iter(recording.samples[draw:]), None)
+        draws = recording.votes if self._arm.strategy == "majority" else recording.samples
+        row = recording.greedy if draw is None else next(iter(draws[draw:]), None)
         if row is None:
             raise BudgetSpent
         state.prompt.meter.generated_tokens += row["tokens"]
