@@ -1,5 +1,6 @@
 """Measure conformity bias: each detector's accuracy on standard and on alternative solutions."""
 
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,8 @@ def command(
     from mcts_cpu.check.bias.plot import plot_likelihood
     from mcts_cpu.check.bias.report import write_report
     from mcts_cpu.check.bias.study import ModelStudy, score_symbolic
-    from mcts_cpu.check.checker import find_model, load_engine
+    from mcts_cpu.check.checker import load_engine, own_solutions
+    from mcts_cpu.models.resolve import resolve_judge
     from mcts_cpu.policy.chat import Chat
 
     cases = build_cases(read_gsm8k(data), size=size, seed=seed)
@@ -68,11 +70,12 @@ def command(
         export.write_text(to_jsonl(cases), encoding="utf-8")
 
     if methods:
-        path = find_model(model, quant)
-        journal.require(model=path.name, temperature=temperature)
-        with load_engine(path, **engine_options) as engine:
+        file = resolve_judge(model, quant=quant)
+        journal.require(model=file.path.name, temperature=temperature)
+        with load_engine(file.path, **engine_options) as engine:
             budget = token_budget or float("inf")
-            study = ModelStudy(cases, Chat(engine), engine, journal, temperature, budget)
+            own = cache(partial(own_solutions, engine, file))
+            study = ModelStudy(cases, Chat(engine), engine, journal, own, temperature, budget)
             for _ in study.run([arm for arm in ARMS if arm in methods], seeds):
                 say(f"{len(journal.scores):,} trials, {journal.tokens:,} tokens", err=True)
 

@@ -28,10 +28,8 @@ _CONCLUDES = frozenset({"so", "therefore", "thus", "hence", "answer", "only"})
 _INFIX = "times|plus|minus|over|per|mod|modulo|remainder|rem|sec|cosec|csc|cot|sinh|cosh|tanh"
 _BEGINS_EARLIER = re.compile(f"{_INFIX}|by|twice|half|than|root|power|lim|negative")
 _ENDS_LATER = re.compile(f"{_INFIX}|more|less|squared|cubed|divided|multiplied|out|of|recurring")
-_BOUNDS = re.compile(
-    r"(?<=[\]xt]),? ?\(?(?:from|between) (?:[a-z] ?= ?)?(\S+) "
-    r"(?:to|and) (?:[a-z] ?= ?)?([^\s,)]*\w)\)?"
-)
+BOUNDS = r"(?:from|between) (?:[a-z] ?= ?)?(\S+) (?:to|and) (?:[a-z] ?= ?)?([^\s,]*\w)"
+_BOUNDS = re.compile(rf"(?<=[\]xt]),? ?\(?{BOUNDS}\)?")
 _LOWERED = re.compile(r"(?<![\w^])([a-z])_?(?:[12₁₂]|\{[12](?:,2)?\}|1[,/]2)(?= ?=)")
 _TABLE = re.compile(r"\\begin\{(?:array|tabular|\w?matrix)|\[asy\]")
 _JOINS = (",", "or", "and")

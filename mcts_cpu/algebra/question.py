@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mcts_cpu.algebra.clauses import Clause, Side, read_clauses
+from mcts_cpu.algebra.clauses import BOUNDS, Clause, Side, read_clauses
 from mcts_cpu.algebra.expressions import Node, substitute
 from mcts_cpu.algebra.parsing import Notation, variable_of
 from mcts_cpu.algebra.statements import Statement, statements_of
@@ -36,9 +36,7 @@ _AFTER_TARGET = re.compile(
 _PRECISION = re.compile(
     r"\d+ ?(?:d\.? ?p\b\.?|s\.? ?f\b\.?|decimal places?|sig\w*\.? fig\w*)|in the form [^.,]*", re.I
 )
-_BOUNDS = re.compile(
-    r",? ?(?:from|between) (?:[a-z] ?= ?)?(\S+) (?:to|and) (?:[a-z] ?= ?)?([^\s,]*\w)"
-)
+_BOUNDS = re.compile(f",? ?{BOUNDS}")
 _DEFINITION = re.compile(r"\b([fgh])\([a-z]\) ?=")
 _CHOOSES = re.compile(
     r"positive|negative|great|larg|small|least|acute|obtuse|integer|whole|natural|length"

@@ -1,15 +1,20 @@
 """The entry point to every checking method."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mcts_cpu import limits
+from mcts_cpu.arithmetic import find_slip
 from mcts_cpu.check.judging.askbd import fit_reference
 from mcts_cpu.check.judging.grading import Judge, grade
+from mcts_cpu.check.judging.hybrid import check_hybrid
+from mcts_cpu.check.judging.own_solutions import OwnSolutions
+from mcts_cpu.check.judging.solve_first import Reference, compare
 from mcts_cpu.check.options import CheckOptions
 from mcts_cpu.check.splitting import as_steps
 from mcts_cpu.check.symbolic import check_symbolic
@@ -19,14 +24,14 @@ from mcts_cpu.core.options import take
 from mcts_cpu.core.requests import Meter
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.errors import InputError, UnknownOption, WrongType
-from mcts_cpu.models import resolve_model
+from mcts_cpu.models import ModelFile
+from mcts_cpu.models.resolve import resolve_judge
 from mcts_cpu.policy.chat import Chat
+from mcts_cpu.policy.model_policy import ModelPolicy, with_sandbox
+from mcts_cpu.policy.options import PolicyOptions
 
 if TYPE_CHECKING:
     from mcts_cpu.engine.engine import Engine
-
-# The prompts need a model that follows instructions, so `auto` has no smaller fallback.
-DEFAULT_MODEL = "qwen2.5-1.5b"
 
 
 @dataclass(frozen=True)
@@ -58,14 +63,16 @@ class Checker(AbstractContextManager["Checker"]):
             raise UnknownOption(min(options), asdict(own) | asdict(engine_options))
         if not (on_stage is None or callable(on_stage)):
             raise WrongType(f"on_stage must be a function, not {type(on_stage).__name__}")
-        if own.cot and method == "symbolic":
-            raise InputError("cot needs a model: choose the method direct, askbd or hybrid")
+        if own.cot and method in ("symbolic", "solve-first"):
+            raise InputError("cot needs a model that grades: choose direct, askbd or hybrid")
         self._judge = partial(Judge, cot=own.cot, seed=own.seed, temperature=own.temperature)
         self._on_stage = on_stage
         self._resources = ExitStack()
         if method != "symbolic":
-            engine = load_engine(find_model(own.model, own.quant), **asdict(engine_options))
+            model = resolve_judge(own.model, quant=own.quant)
+            engine = load_engine(model.path, **asdict(engine_options))
             self._engine: Engine = self._resources.enter_context(engine)
+            self._own = cache(partial(own_solutions, self._engine, model, own.seed))
 
     def __exit__(self, *exception: object) -> None:
         self._resources.close()
@@ -87,7 +94,7 @@ class Checker(AbstractContextManager["Checker"]):
             on_stage = partial(self._on_stage, row) if self._on_stage else None
             judge = self._judge(chat, Meter(), on_stage=on_stage)
             try:
-                return (yield from detect(self.method, judge, _validated(submission)))
+                return (yield from detect(self.method, judge, _validated(submission), self._own))
             except InputError as error:
                 return error
 
@@ -111,7 +118,7 @@ def check_solution(
     """
     submission = _validated(Submission(problem, solution, reference))
     if reference and options.get("method", "symbolic") == "symbolic":
-        raise InputError("a reference needs a model: choose the method direct, askbd or hybrid")
+        raise InputError("a reference needs a model: choose a method other than symbolic")
     with Checker(**options) as checker:
         [outcome] = checker.check_many([submission])
     if isinstance(outcome, InputError):
@@ -119,27 +126,38 @@ def check_solution(
     return outcome
 
 
-def detect(method: str, judge: Judge, submission: Submission) -> Task[CheckResult]:
+def detect(
+    method: str, judge: Judge, submission: Submission, own: Callable[[], OwnSolutions]
+) -> Task[CheckResult]:
     """One model method on one solution."""
     problem, steps = submission.problem, submission.steps
-    settled = {}
-    if method == "hybrid":
-        symbolic = enumerate(check_symbolic(problem, steps).steps, 1)
-        settled = {n: step for n, step in symbolic if step.certainty == "proven"}
     reference = (submission.reference or "").strip()
-    if not reference and method != "direct" and len(settled) < len(steps):
-        reference = yield from fit_reference(judge, problem, steps)
-    return (yield from grade(judge, problem, steps, reference, settled))
+    if method in ("direct", "askbd"):
+        if method == "askbd" and not reference:
+            reference = yield from fit_reference(judge, problem, steps)
+        return (yield from grade(judge, problem, steps, reference))
+    if reference:
+        solved = Reference.given(problem, reference)
+    else:
+        solved = Reference.found((yield from own().of(problem, judge.meter)))
+        judge.show("The model's own solution", solved.working)
+    if method == "hybrid":
+        return (yield from check_hybrid(judge, problem, steps, solved))
+    return compare(problem, steps, solved)
 
 
-def find_model(model: str, quant: str | None) -> Path:
-    return resolve_model(DEFAULT_MODEL if model == "auto" else model, quant=quant).path
+def own_solutions(engine: "Engine", model: ModelFile, seed: int = 0) -> OwnSolutions:
+    options = PolicyOptions(seed=seed).for_model(model, engine.has_chat_template)
+    return OwnSolutions(ModelPolicy(engine, with_sandbox(options, warnings.warn), find_slip))
 
 
 def load_engine(path: Path, **engine_options: Any) -> "Engine":
     from mcts_cpu.engine.engine import Engine
 
-    return Engine(path, EngineOptions(**engine_options))
+    engine = Engine(path, EngineOptions(**engine_options))
+    if engine.warning:
+        warnings.warn(engine.warning, stacklevel=3)
+    return engine
 
 
 def require_size(name: str, size: int, unit: str = "characters") -> None:

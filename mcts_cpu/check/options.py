@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mcts_cpu.core.options import option
 from mcts_cpu.engine.options import ModelChoice
 
-METHODS = ("symbolic", "direct", "askbd", "hybrid")
+METHODS = ("symbolic", "direct", "askbd", "solve-first", "hybrid")
 
 
 @dataclass(frozen=True, kw_only=True)

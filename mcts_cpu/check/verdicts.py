@@ -12,6 +12,7 @@ class Verdict(str, Enum):
     reference = "reference"  # misquotes a condition or an earlier result
     missing_step = "missing_step"  # uses a value that follows but was never derived
     hallucination = "hallucination"  # a made-up fact or operand
+    method = "method"  # leads away from what the question asks
     secondary = "secondary"  # wrong only because an earlier step was
     unchecked = "unchecked"
 

@@ -7,7 +7,7 @@ from paths import DATA
 
 from mcts_cpu import check_solution
 from mcts_cpu.algebra import check_working, judge_answer, solving
-from mcts_cpu.check.marking.final_answer import grade_final_answer
+from mcts_cpu.check.final_answer import grade_final_answer
 
 
 def rows(name):

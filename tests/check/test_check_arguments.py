@@ -18,7 +18,9 @@ NOT_TEXT = [None, 5, 2.5, Fraction(1, 2), b"5 * 11 = 50", {"5 * 11 = 50"}, {"ste
 
 @pytest.mark.parametrize("method", METHODS)
 def test_an_unknown_keyword_is_named_before_any_model_is_looked_for(method, monkeypatch):
-    monkeypatch.setattr("mcts_cpu.check.checker.find_model", lambda *_: pytest.fail("looked"))
+    monkeypatch.setattr(
+        "mcts_cpu.check.checker.resolve_judge", lambda *_, **__: pytest.fail("looked")
+    )
     with pytest.raises(TypeError, match="'metod'; is it method"):
         check_solution(PROBLEM, STEPS, method=method, metod="x")
     with pytest.raises(InputError, match="'treads'; is it threads"):

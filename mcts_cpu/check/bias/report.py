@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from mcts_cpu.check.bias.analysis import Gap, by_method, by_quartile, count_rows, gap_of, mean_of
 from mcts_cpu.check.bias.dataset import LABELS, ROUTES
 from mcts_cpu.check.bias.scores import ARMS, LIKELIHOOD, Score
+from mcts_cpu.intervals import wilson_interval
 
 
 def write_report(scores: Sequence[Score], settings: Mapping[str, object]) -> str:
@@ -15,7 +16,7 @@ def write_report(scores: Sequence[Score], settings: Mapping[str, object]) -> str
         "# Conformity bias",
         f"{made_with}; tokens: {sum(score.tokens for score in scores):,}.",
         "Accuracy is the percentage of rows with the first wrong step and its type both right. "
-        "No method sees a label. Δ is D less D′, with a 95 % interval paired by problem. "
+        "No method sees a label. Δ is D less D′. Intervals are 95 %, and Δ's is paired by problem. "
         "Methods share a cache, so one that runs alone costs more tokens than is shown.",
         _table(
             ["Method", "Rows", "Seeds", "D", "D′", "Δ", "Tokens a trial"],
@@ -52,15 +53,22 @@ def _summary(method: str, scores: Sequence[Score]) -> list[object]:
     seeds = {score.trial.seed for score in scores}
     accuracies = []
     for route in ROUTES:
-        accuracy = _percent(mean_of(scores, route=route))
+        accuracy = _with_interval([score for score in scores if score.trial.route == route])
         if len(seeds) > 1:
             each = (_percent(mean_of(scores, route=route, seed=seed)) for seed in sorted(seeds))
-            accuracy += f" ({', '.join(each)})"
+            accuracy += f"; by seed {', '.join(each)}"
         accuracies.append(accuracy)
     title = f"{method}: {ARMS[method].title}" if method in ARMS else method
     cost = sum(score.tokens for score in scores) / len(scores)
     gap = _gap(gap_of(scores), 100, 1)
     return [title, f"{count_rows(scores):,}", len(seeds), *accuracies, gap, f"{cost:,.0f}"]
+
+
+def _with_interval(scores: Sequence[Score]) -> str:
+    """Seeds repeat the rows, so they do not narrow it."""
+    share, rows = mean_of(scores) or 0.0, count_rows(scores)
+    low, high = wilson_interval(round(share * rows), rows)
+    return f"{_percent(share)} ({100 * low:.0f}–{100 * high:.0f})"
 
 
 def _by_label(scores: Sequence[Score]) -> list[str]:

@@ -29,7 +29,7 @@ ARMS = {
     "M3": Arm("askbd --cot", "askbd", cot=True),
     "standard": Arm("against the fixed standard solution", "direct", reference="standard"),
     "fitted": Arm("against the correct solution on the same route", "direct", reference="own"),
-    "hybrid": Arm("symbolic, then askbd", "hybrid"),
+    "hybrid": Arm("proofs, final answers, then the model", "hybrid"),
 }
 
 

@@ -1,6 +1,6 @@
 """Run the detectors over D and D′, within a budget of tokens."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ from mcts_cpu.check.bias.scores import ARMS, LIKELIHOOD, SYMBOLIC, Journal, Scor
 from mcts_cpu.check.checker import Submission, detect
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.judging.grading import Judge
+from mcts_cpu.check.judging.own_solutions import OwnSolutions
 from mcts_cpu.check.symbolic import check_symbolic
 from mcts_cpu.check.verdicts import CheckResult, Verdict
 from mcts_cpu.core.driver import Task, drive
@@ -39,6 +40,7 @@ class ModelStudy:
     chat: Chat
     engine: "Engine | None"
     journal: Journal
+    own_solutions: Callable[[], OwnSolutions]
     temperature: float = 0.0
     budget: float = float("inf")
     """Tokens for the whole journal."""
@@ -112,7 +114,8 @@ class ModelStudy:
         judge = Judge(
             self.chat, meter, arm.cot, self.temperature, trial.seed, first_error_only=True
         )
-        result = yield from detect(arm.method, judge, Submission(case.problem, steps, reference))
+        submission = Submission(case.problem, steps, reference)
+        result = yield from detect(arm.method, judge, submission, self.own_solutions)
         return _score(trial, case, result, _tokens(meter))
 
 

@@ -11,7 +11,13 @@ from mcts_cpu.core.requests import Meter
 from mcts_cpu.policy.chat import Chat, Conversation
 
 _LINE_TOKENS = 96
-_BEFORE_AN_ERROR = [Verdict.correct, *(verdict for verdict in Verdict if verdict.is_error)]
+_BEFORE_AN_ERROR = [
+    Verdict.correct,
+    Verdict.calculation,
+    Verdict.reference,
+    Verdict.missing_step,
+    Verdict.hallucination,
+]
 _AFTER_AN_ERROR = [*_BEFORE_AN_ERROR, Verdict.secondary]
 
 

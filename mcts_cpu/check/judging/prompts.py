@@ -5,6 +5,8 @@ The instructions are system messages, so they head every prompt and are evaluate
 
 from collections.abc import Sequence
 
+from mcts_cpu.check.verdicts import Verdict
+
 SPLIT = """\
 Separate a maths problem into the facts it gives and the question it asks. Copy every number \
 exactly, put one fact on each line, and solve nothing. For example:
@@ -45,6 +47,20 @@ calculation really give?"""
 REASONING_CUE = "Step {number} reasoning:"
 VERDICT_CUE = "Step {number} verdict:"
 EVIDENCE_CUE = ", because"
+
+LOCATE = """\
+A solution to a maths problem ends in a wrong answer. Find its first wrong step: the first that \
+misreads the problem, reasons falsely or miscalculates. The reference is right, but may take \
+another route."""
+MISTAKE_CUE = "The solution's mistake is that"
+PLACE_CUE = "That mistake is first made in Step"
+KIND_CUE = " That step"
+KINDS = {
+    Verdict.reference: " misreads the problem",
+    Verdict.calculation: " has wrong arithmetic",
+    Verdict.missing_step: " leaves something out",
+    Verdict.hallucination: " assumes something false",
+}
 
 SOLVE = "Solve the maths problem step by step."
 

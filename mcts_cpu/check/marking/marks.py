@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from mcts_cpu.check.checker import Checker, Submission
-from mcts_cpu.check.marking.final_answer import FinalAnswer, grade_final_answer
+from mcts_cpu.check.final_answer import FinalAnswer, grade_final_answer
 from mcts_cpu.check.marking.worksheet import Work
 from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
 from mcts_cpu.errors import InputError

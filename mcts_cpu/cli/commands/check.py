@@ -44,7 +44,7 @@ def command(
 
     Give --problem and --solution, or a FILE (JSONL, JSON, CSV, TSV, XLSX, Parquet, text, or a
     data set on the Hub) with rows of `problem` and `steps` or `solution`, or a Google or
-    Microsoft Forms export. Here --model auto is qwen2.5-1.5b.
+    Microsoft Forms export. Here --model auto is a general model, smollm3-3b by choice.
     """
     _refuse_conflicts(file, problem, solution, out, options)
 

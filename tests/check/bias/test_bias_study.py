@@ -17,6 +17,7 @@ from mcts_cpu.check.bias.scores import LIKELIHOOD, Journal, Score, Trial
 from mcts_cpu.check.bias.study import ModelStudy
 from mcts_cpu.core.driver import Driver
 from mcts_cpu.errors import InputError
+from mcts_cpu.models import ModelFile
 
 CASES = build_cases(PROBLEMS, size=5)
 SCRIPT = ROOT / "scripts" / "run_bias_study.py"
@@ -24,7 +25,7 @@ SCRIPT = ROOT / "scripts" / "run_bias_study.py"
 
 def study(folder, arms, chat=None, cases=CASES, **options):
     journal = Journal(folder / "scores.jsonl")
-    list(ModelStudy(cases, chat or ScriptedChat(), None, journal, **options).run(arms))
+    list(ModelStudy(cases, chat or ScriptedChat(), None, journal, None, **options).run(arms))
     return journal
 
 
@@ -109,7 +110,9 @@ def test_a_damaged_journal_is_named_and_left_alone(tmp_path):
 @pytest.mark.slow
 def test_the_script_reports_plots_and_keeps_the_text_out_of_its_results(tmp_path, monkeypatch):
     engine = SimpleNamespace(parallel=8, driver=Driver())
-    monkeypatch.setattr("mcts_cpu.check.checker.find_model", lambda model, _: Path(model))
+    monkeypatch.setattr(
+        "mcts_cpu.models.resolve.resolve_judge", lambda model, quant: ModelFile(model, Path(model))
+    )
     monkeypatch.setattr("mcts_cpu.check.checker.load_engine", lambda _, **__: nullcontext(engine))
     monkeypatch.setattr("mcts_cpu.policy.chat.Chat", lambda engine: ScriptedChat())
     data, out, rows = tmp_path / "data.jsonl", tmp_path / "out", tmp_path / "rows.jsonl"
@@ -125,6 +128,6 @@ def test_the_script_reports_plots_and_keeps_the_text_out_of_its_results(tmp_path
     assert "tulips" not in (out / "scores.jsonl").read_text()
 
     report = run().output
-    assert "| M0: direct | 50 | 1 | 20.0 | 20.0 | +0.0 |" in report
+    assert "| M0: direct | 50 | 1 | 20.0 (9–39) | 20.0 (9–39) | +0.0 |" in report
     assert "| symbolic | 50 |" in report
     assert "use another --out" in str(run("--seed", 1).exception)

@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -10,10 +11,12 @@ from mcts_cpu.check import checker
 from mcts_cpu.check.checker import Checker, Submission, check_solution
 from mcts_cpu.check.judging import prompts
 from mcts_cpu.check.judging.askbd import ask_before_detection
-from mcts_cpu.check.verdicts import CheckResult, StepVerdict, Verdict
+from mcts_cpu.check.verdicts import Verdict
 from mcts_cpu.core.driver import Driver, drive
 from mcts_cpu.core.requests import ContextOverflow, Meter
 from mcts_cpu.errors import InputError
+from mcts_cpu.models import ModelFile
+from mcts_cpu.models.hub import HubError
 
 PROBLEM = "Noor packs 5 boxes of 11 pens and gives away 8. How many pens are left?"
 STEPS = ("She packs 5 * 11 = 50 pens.", "She keeps 50 - 8 = 42 pens.")
@@ -39,7 +42,9 @@ SCRIPT = {
 def chat(monkeypatch):
     scripted = ScriptedChat(dict(SCRIPT))
     engine = SimpleNamespace(parallel=4, driver=Driver())
-    monkeypatch.setattr(checker, "find_model", lambda model, quant: model)
+    monkeypatch.setattr(
+        checker, "resolve_judge", lambda model, quant: ModelFile(model, Path(model))
+    )
     monkeypatch.setattr(checker, "load_engine", lambda path, **options: nullcontext(engine))
     monkeypatch.setattr(checker, "Chat", lambda engine: scripted)
     return scripted
@@ -119,26 +124,11 @@ def test_a_silent_model_still_gets_the_problem_and_gives_verdicts(chat):
     assert PROBLEM in chat.asked(prompts.ANSWER)[0].user
 
 
-@pytest.mark.parametrize("method", ["direct", "askbd", "hybrid"])
+@pytest.mark.parametrize("method", ["direct", "askbd"])
 def test_a_given_reference_replaces_the_first_three_stages(chat, method):
     check_solution(PROBLEM, STEPS, method=method, reference="55 less 8 is 47.")
     assert chat.prompts == chat.asked(GRADE)
     assert "Reference:\n55 less 8 is 47." in chat.prompts[0].user
-
-
-def test_hybrid_keeps_a_proven_error_whatever_the_model_thinks(chat):
-    chat.script["Step 1 verdict:"] = " correct"
-    result = check_solution(PROBLEM, STEPS, method="hybrid")
-    assert verdicts(result) == ["calculation", "secondary"]
-    assert result.steps[0].proven
-    assert chat.asked(GRADE)[0].reply.startswith("Step 1 verdict: calculation, because 5")
-
-
-def test_hybrid_lets_the_model_judge_what_is_not_proven(chat, monkeypatch):
-    inferred = StepVerdict(STEPS[0], Verdict.reference), StepVerdict(STEPS[1], Verdict.correct)
-    monkeypatch.setattr(checker, "check_symbolic", lambda problem, steps: CheckResult(inferred))
-    chat.script = {"Step 2 verdict:": " hallucination"}
-    assert verdicts(check_solution(PROBLEM, STEPS, method="hybrid")) == ["correct", "hallucination"]
 
 
 def test_every_stage_is_shown_with_its_row(chat):
@@ -205,18 +195,19 @@ def test_verdicts_parse_on_the_real_engine_even_with_random_weights(tmp_path):
     assert result.checked_steps == len(STEPS)
 
 
-def test_auto_asks_for_the_instruction_model_and_never_falls_back(monkeypatch):
+def test_auto_asks_for_general_models_and_never_for_the_test_model(monkeypatch, tmp_path):
     asked = []
 
-    def refuse(spec, quant=None):
-        asked.append(spec)
-        raise InputError("no network")
+    def refuse(entry, quant):
+        asked.append(entry.name)
+        raise HubError("no network")
 
-    monkeypatch.setattr(checker, "resolve_model", refuse)
+    monkeypatch.setenv("MCTS_CPU_MODELS", str(tmp_path))
+    monkeypatch.setattr("mcts_cpu.models.resolve._from_catalogue", refuse)
     assert check_solution(PROBLEM, " ".join(STEPS)).error_type == "calculation"
     with pytest.raises(InputError, match="no network"):
         Checker("askbd")
-    assert asked == ["qwen2.5-1.5b"]
+    assert asked == ["smollm3-3b", "granite-3.3-2b"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from mcts_cpu.check.marking.final_answer import grade_final_answer
+from mcts_cpu.check.final_answer import grade_final_answer
 
 PROBLEM = "Mia has 3 bags of 4 sweets and shares them among 2 friends. How many each?"
 
