@@ -1,7 +1,8 @@
 """Measure the search beside what people would use instead, and print Markdown tables.
 
-It needs a quiet machine: on two cores, about 35 minutes, or 4 with --quick. A llama-server
-that was not built for the processor makes it longer.
+It needs a quiet machine. With --store it measures what users wait for, with a competent model,
+in under an hour on two cores. Without, it times the engine on small models, in about 35 minutes
+or 4 with --quick.
 """
 
 import json
@@ -16,6 +17,7 @@ import click
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.terminal import say
 from mcts_cpu.errors import InputError
+from mcts_cpu.files import replace
 
 COUNT = click.IntRange(min=1)
 WORKLOADS = ("small", "shape", "memory", "iterations", "help")
@@ -34,6 +36,11 @@ def _names(choices: tuple[str, ...]) -> Any:
 
 @click.command(help=__doc__)
 @click.option("--data", default="sample", help="Problems with answers.  [default: the sample]")
+@click.option(
+    "--store",
+    type=click.Path(path_type=Path),
+    help="Recorded rollouts of the model, which give the accuracy. Replaces --workload.",
+)
 @click.option("--quick", is_flag=True, help="Fewer problems and iterations, and one round.")
 @click.option("--repeats", type=COUNT, help="Rounds.  [default: 3]")
 @click.option("--threads", type=COUNT, help="For every contestant.  [default: the cores]")
@@ -65,6 +72,7 @@ def _names(choices: tuple[str, ...]) -> Any:
 )
 def command(
     data: str,
+    store: Path | None,
     quick: bool,
     repeats: int | None,
     threads: int | None,
@@ -75,7 +83,7 @@ def command(
     server_args: str,
     out: Path | None,
 ) -> None:
-    from bench import workloads
+    from bench import real, workloads
     from bench.results import Results, describe_machine
     from bench.rounds import Rounds
     from bench.tables import markdown
@@ -89,10 +97,18 @@ def command(
     if "server" in contestants and not program:
         contestants.remove("server")
         results.notes.append("llama-server is not on the PATH, so it was not measured.")
+    server_command = [program or "", *shlex.split(server_args)]
+    if store:
+        workload = workloads.workload_of(data, problems or 16, options)
+        figures = real.measure(workload, store, contestants, server_command)
+        say("\n\n".join([real.markdown(figures), *results.notes]))
+        if out:
+            replace(out, [json.dumps(figures | {"machine": results.machine}, indent=1), "\n"])
+        return
     benchmark = Rounds(
         results=results,
         rivals=contestants,
-        server_command=[program or "", *shlex.split(server_args)],
+        server_command=server_command,
         rounds=repeats or (1 if quick else 3),
         out=out,
     )

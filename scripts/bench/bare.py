@@ -14,7 +14,7 @@ from .workloads import Workload
 def run(workload: Workload, recording: Recording) -> Measurement:
     memory = PeakMemory()
     options = workload.settings.engine
-    slots = [slot for name, given in recording.timed if name == "decode" for slot in given[0]]
+    slots = recording.slots
     with (
         closing(Model(workload.model.path, options.gpu_layers)) as model,
         closing(Context(model, options)) as context,

@@ -9,6 +9,8 @@ from unittest.mock import patch
 
 from mcts_cpu.core.driver import Task, complete, drive
 from mcts_cpu.engine.context import Context
+from mcts_cpu.engine.scheduler import Slot
+from mcts_cpu.search.batch import Batch
 from mcts_cpu.solver import Solver
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
@@ -24,6 +26,10 @@ class Recording:
     warm_up: list[Call]
     timed: list[Call]
 
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for name, given in self.timed if name == "decode" for slot in given[0]]
+
 
 def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Measurement:
     memory = PeakMemory()
@@ -35,7 +41,7 @@ def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Meas
 
     def search(question: Question) -> Task[Tally]:
         search = solver.search(*question, policy=scripted)
-        return Tally.of((yield from search.run()).rollouts, search.meter)
+        return Tally.of((yield from search.run(width=width, batch=batch)).rollouts, search.meter)
 
     def on_iteration(*_progress: object) -> None:
         ends.append(time.perf_counter() - started)
@@ -47,9 +53,9 @@ def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Meas
         complete(warm_up(), engine)
         on_start()
         decoded_before, started = engine.decode_seconds, time.perf_counter()
-        tallies = dict(
-            drive(map(search, workload.questions), engine, solver.parallel, on_iteration)
-        )
+        batch, width = Batch(solver.parallel), solver.settings.search.width
+        tasks = (batch.hold(search(question)) for question in workload.questions)
+        tallies = dict(drive(tasks, engine, solver.parallel, on_iteration))
         return Measurement(
             seconds=time.perf_counter() - started,
             decode_seconds=engine.decode_seconds - decoded_before,

@@ -79,6 +79,7 @@ class Writer:
         text, reason = b"".join(map(self._vocabulary.piece, healed)), "end"
         for count, token in enumerate(self._stream, 1):
             request.meter.generated_tokens += 1
+            request.meter.check()
             if self._vocabulary.is_end(token):
                 break
             self._path.append(token)

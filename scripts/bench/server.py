@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 
 import llama_cpp
 
-from mcts_cpu.core.requests import Generate
+from mcts_cpu.core.requests import BudgetSpent, Generate
 from mcts_cpu.engine.log import capture_log
 from mcts_cpu.rewards import matches
 
@@ -47,16 +47,20 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
 
     def draw_solutions(question: Question) -> Tally:
         writer, start = idle.get(), policy.start(question.text)
+        start.prompt.meter.deadline, drawn = deadline, 0
         try:
-            for draw in range(workload.settings.search.iterations):
+            while drawn < workload.settings.search.iterations and time.monotonic() < deadline:
                 state = start
                 while not (state.steps and state.steps[-1].is_final):
-                    state = state.then(writer.complete(policy.next_step(state, draw)))
+                    state = state.then(writer.complete(policy.next_step(state, drawn)))
                 writer.hang_up()
                 matches(state.answer, question.answer)
+                drawn += 1
+        except BudgetSpent:
+            writer.hang_up()
         finally:
             idle.put(writer)
-        return Tally.of(workload.settings.search.iterations, start.prompt.meter)
+        return Tally.of(drawn, start.prompt.meter)
 
     def warm_up(slot: int) -> None:
         writer = Writer(partial(_call, port, slot, banned), speller.vocabulary)
@@ -71,7 +75,7 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
     ):
         policy = speller.policy()
         list(pool.map(warm_up, range(slots)))
-        started = time.perf_counter()
+        started, deadline = time.perf_counter(), time.monotonic() + workload.seconds
         tallies = list(pool.map(draw_solutions, workload.questions))
         seconds = time.perf_counter() - started
         return Measurement(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import llama_cpp
 
-from mcts_cpu.core.requests import Generate
+from mcts_cpu.core.requests import BudgetSpent, Generate
 from mcts_cpu.core.state import Policy, State
 from mcts_cpu.rewards import matches
 from mcts_cpu.settings import Settings
@@ -30,7 +30,16 @@ def run(workload: Workload, resets: bool = False) -> Measurement:
         policy, writer = speller.policy(), Writer(llama.call, speller.vocabulary)
         writer.write(warm_up_request(policy))
         llama.decode_seconds, started = 0.0, time.perf_counter()
-        tallies = [_search(each, policy, writer, workload.settings) for each in workload.questions]
+        tallies, deadline = [], time.monotonic() + workload.seconds
+        for question in workload.questions:
+            root = _Node(policy.start(question.text))
+            (meter := root.state.prompt.meter).deadline = deadline
+            try:
+                rollouts = _search(root, question, policy, writer, workload.settings)
+            except BudgetSpent:
+                tallies.append(Tally.of(root.visits, meter))
+                break
+            tallies.append(Tally.of(rollouts, meter))
         return Measurement(
             seconds=time.perf_counter() - started,
             decode_seconds=llama.decode_seconds,
@@ -49,8 +58,10 @@ class _Node:
     is_full: bool = False
 
 
-def _search(question: Question, policy: Policy, writer: Writer, settings: Settings) -> Tally:
-    root, rollouts = _Node(policy.start(question.text)), 0
+def _search(
+    root: _Node, question: Question, policy: Policy, writer: Writer, settings: Settings
+) -> int:
+    rollouts = 0
     for _ in range(settings.search.iterations):
         path = [root]
         while not _is_finished(path[-1].state):
@@ -67,7 +78,7 @@ def _search(question: Question, policy: Policy, writer: Writer, settings: Settin
         for node in path:
             node.visits += 1
             node.reward += reward
-    return Tally.of(rollouts, root.state.prompt.meter)
+    return rollouts
 
 
 def _expand(node: _Node, policy: Policy, writer: Writer, max_children: int) -> _Node | None:

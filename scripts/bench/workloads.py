@@ -1,5 +1,6 @@
 """What the contestants are given to do."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from .random_weights import QWEN2_1_5B, write_random_qwen2
 from .scripted import Script
 
 _SHAPE_FILE = "random-qwen2.5-1.5b-shape-Q4_K_M.gguf"
+_GUIDED = {"model": TEST_MODEL, "reward": "answer", "early_stop": False, "width": 1}
 
 
 class Size(NamedTuple):
@@ -43,6 +45,16 @@ class Workload:
     source: str
     questions: list[Question]
     script: Script | None = None
+    seconds: float = math.inf
+    """After which a rival is stopped where it stands."""
+
+    def in_prose(self) -> "Workload":
+        """As people sample without this product: one route, no repair, and no end to it."""
+        policy = replace(self.settings.policy, routes="prose")
+        search = replace(self.settings.search, iterations=1000)
+        return replace(
+            self, settings=replace(self.settings, policy=policy, search=search, repair=False)
+        )
 
     def first(self, count: int) -> "Workload":
         return replace(self, questions=self.questions[:count])
@@ -50,9 +62,14 @@ class Workload:
 
 def small_workload(data: str, size: Size, options: Mapping[str, Any]) -> Workload:
     """The test model on real problems."""
+    options = {**_GUIDED, "iterations": size.iterations, **options}
+    return workload_of(data, size.problems, options)
+
+
+def workload_of(data: str, problems: int, options: Mapping[str, Any]) -> Workload:
     found = load_problems(data)
-    chosen = select_problems((p for p in found.problems if p.answer), Selection(n=size.problems))
-    model, settings = _resolve({"model": TEST_MODEL, "iterations": size.iterations, **options})
+    chosen = select_problems((p for p in found.problems if p.answer), Selection(n=problems))
+    model, settings = _resolve(options)
     questions = [Question(problem.text, problem.answer or "") for problem in chosen]
     return Workload(model=model, settings=settings, source=found.name, questions=questions)
 
@@ -66,7 +83,7 @@ def shape_workload(size: Size, options: Mapping[str, Any]) -> Workload:
 def scripted_workload(
     script: Script, problems: int, iterations: int, options: Mapping[str, Any]
 ) -> Workload:
-    model, settings = _resolve({"model": TEST_MODEL, "iterations": iterations, **options})
+    model, settings = _resolve({**_GUIDED, "iterations": iterations, **options})
     questions = [Question(f"Problem {number}", "0") for number in range(problems)]
     return Workload(
         model=model, settings=settings, source="scripted", questions=questions, script=script
@@ -74,7 +91,7 @@ def scripted_workload(
 
 
 def _resolve(options: Mapping[str, Any]) -> tuple[ModelFile, Settings]:
-    settings = Settings.of(**{"reward": "answer", "early_stop": False, **options})
+    settings = Settings.of(**options)
     with Solver.of(settings) as solver:
         assert solver.model is not None, "the stub has no speed to measure"
         return solver.model, solver.settings

@@ -9,7 +9,8 @@ from random_models import write_tiny_qwen2
 
 from mcts_cpu.core.driver import Driver, complete
 from mcts_cpu.core.requests import Continuation
-from scripts.bench import bare, product, server, tables, textbook, workloads
+from mcts_cpu.runs.comparison.arms import Moment
+from scripts.bench import bare, product, real, server, tables, textbook, workloads
 from scripts.bench.measuring import Measurement, Tally
 from scripts.bench.probes import Pair
 from scripts.bench.results import Contest, Results, compare, describe_machine
@@ -78,6 +79,31 @@ def test_revisiting_a_finished_solution_is_no_rollout(contestant, options):
 def test_a_server_that_does_not_start_is_reported(workload):
     with pytest.raises(server.ServerError, match="did not start"):
         server.run(workload, [sys.executable])
+
+
+def test_each_side_pays_only_for_the_accuracy_that_both_reach():
+    def traces(cost, *right_from):
+        return [[Moment(cost * n, n >= first, True) for n in (1, 2, 3)] for first in right_from]
+
+    needs = real.at_equal_accuracy(traces(10, 1, 2, 3, 9), traces(100, 1, 3, 9, 9))
+    assert needs == [(0.5, 20), (0.5, 300)]
+
+
+@pytest.mark.slow
+def test_the_real_workload_stops_its_rival_and_reports_each_wait(options, tmp_path, monkeypatch):
+    monkeypatch.setattr(real, "in_own_process", lambda function, *given: function(*given))
+    monkeypatch.setattr(real, "_TEXTBOOK_SECONDS", 0.2)
+    short = options | {"iterations": 2, "max_rollout_tokens": 4}
+    workload = workloads.workload_of("sample", 2, short)
+    row = {"id": "p", "route": "prose", "vote": 0, "answer": "0", "correct": True, "tokens": 50}
+    row |= {"model": workload.model.name, "data": "sample", "kind": "blind", "simulated": False}
+    row |= {"independent": True, "forced": False, "warning_signs": [], "logprob": -1.0}
+    store = tmp_path / "store.jsonl"
+    store.write_text("".join(json.dumps(row | {"greedy": g}) + "\n" for g in (True, False)))
+    figures = real.measure(workload, store, ["textbook", "bare"], [])
+    assert list(figures["contestants"]) == ["product", "textbook"]
+    assert list(figures["full_batch"]) == [16, 32] and len(figures["solve"]["answer"]) == 2
+    assert "| textbook | 100.0% | 50 |" in real.markdown(figures)
 
 
 def test_a_ratio_splits_into_fewer_and_faster_tokens_on_the_same_problems():
