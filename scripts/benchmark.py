@@ -41,6 +41,12 @@ def _names(choices: tuple[str, ...]) -> Any:
     type=click.Path(path_type=Path),
     help="Recorded rollouts of the model, which give the accuracy. Replaces --workload.",
 )
+@click.option(
+    "--offset",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Skip this many of the store's problems, such as those that chose the settings.",
+)
 @click.option("--quick", is_flag=True, help="Fewer problems and iterations, and one round.")
 @click.option("--repeats", type=COUNT, help="Rounds.  [default: 3]")
 @click.option("--threads", type=COUNT, help="For every contestant.  [default: the cores]")
@@ -73,6 +79,7 @@ def _names(choices: tuple[str, ...]) -> Any:
 def command(
     data: str,
     store: Path | None,
+    offset: int,
     quick: bool,
     repeats: int | None,
     threads: int | None,
@@ -100,7 +107,7 @@ def command(
     server_command = [program or "", *shlex.split(server_args)]
     if store:
         workload = workloads.workload_of(data, problems or 16, options)
-        figures = real.measure(workload, store, contestants, server_command)
+        figures = real.measure(workload, store, offset, contestants, server_command)
         say("\n\n".join([real.markdown(figures), *results.notes]))
         if out:
             replace(out, [json.dumps(figures | {"machine": results.machine}, indent=1), "\n"])

@@ -11,6 +11,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.errors import InputError
 from mcts_cpu.models.store import note
 from mcts_cpu.runs.comparison.arms import Arm, Trace
@@ -48,10 +49,14 @@ def at_equal_accuracy(*arms: Sequence[Trace]) -> list[Need]:
 
 
 def measure(
-    workload: Workload, store: Path, rivals: Sequence[str], server_command: Sequence[str]
+    workload: Workload,
+    store: Path,
+    offset: int,
+    rivals: Sequence[str],
+    server_command: Sequence[str],
 ) -> dict[str, Any]:
     rows = read_rollouts(store)
-    recorded = Store(rows)
+    recorded = Store.of_part(rows, Selection(offset=offset))
     if rows[0]["model"] != workload.model.name:
         raise InputError(f"{store} was recorded with {rows[0]['model']}, not {workload.model.name}")
     arms = Arm("mcts", tuple(workload.settings.policy.route_names)), Arm("majority", ("prose",))

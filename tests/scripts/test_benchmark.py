@@ -99,8 +99,10 @@ def test_the_real_workload_stops_its_rival_and_reports_each_wait(options, tmp_pa
     row |= {"model": workload.model.name, "data": "sample", "kind": "blind", "simulated": False}
     row |= {"independent": True, "forced": False, "warning_signs": [], "logprob": -1.0}
     store = tmp_path / "store.jsonl"
-    store.write_text("".join(json.dumps(row | {"greedy": g}) + "\n" for g in (True, False)))
-    figures = real.measure(workload, store, ["textbook", "bare"], [])
+    rows = [row | {"id": "skipped", "correct": False}, row]
+    lines = (json.dumps(each | {"greedy": g}) + "\n" for each in rows for g in (True, False))
+    store.write_text("".join(lines))
+    figures = real.measure(workload, store, 1, ["textbook", "bare"], [])
     assert list(figures["contestants"]) == ["product", "textbook"]
     assert list(figures["full_batch"]) == [16, 32] and len(figures["solve"]["answer"]) == 2
     assert "| textbook | 100.0% | 50 |" in real.markdown(figures)

@@ -85,9 +85,7 @@ def command(
 
     if store:
         rows = read_rollouts(store)
-        part = Selection(n=options["n"], offset=options["offset"])
-        ids = set(list(dict.fromkeys(row["id"] for row in rows))[part.offset : part.rows_needed])
-        recorded = Store(row for row in rows if row["id"] in ids)
+        recorded = Store.of_part(rows, Selection(n=options["n"], offset=options["offset"]))
         traces = {arm: recorded.replay(arm) for arm in chosen(recorded.routes)}
         source = rows[0]
         if recorded.left_out:

@@ -1,9 +1,10 @@
 """Runs a strategy on recorded rollouts in place of a model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from mcts_cpu.core.driver import complete
+from mcts_cpu.core.reading import Selection
 from mcts_cpu.core.requests import BudgetSpent
 from mcts_cpu.core.state import Policy, State, Step
 from mcts_cpu.errors import InputError
@@ -51,6 +52,11 @@ class Store:
         self.left_out = len(problems) - len(self.problems)
         if not self.problems:
             raise InputError("there is no rollout of a problem with a reference answer to replay")
+
+    @classmethod
+    def of_part(cls, rows: Sequence[Json], part: Selection) -> "Store":
+        ids = set(list(dict.fromkeys(row["id"] for row in rows))[part.offset : part.rows_needed])
+        return cls(row for row in rows if row["id"] in ids)
 
     def samples(self, route: str) -> list[list[Json]]:
         count = min(len(each[route].votes) for each in self.problems)
