@@ -13,7 +13,18 @@ from mcts_cpu.engine.sampling import Logits
 from mcts_cpu.engine.scheduler import SEQUENCES, Slot
 from mcts_cpu.errors import InputError
 
-MAX_BATCH = SEQUENCES
+MAX_BATCH = 256
+"""Also the most sequences that llama.cpp offers."""
+
+_GROUP = 16
+_SPARE = range(SEQUENCES, MAX_BATCH)
+"""Sequences for idle tokens, which take one each."""
+
+
+def _padding(rows: int) -> list[Slot]:
+    """The kernels do a whole group of rows sooner than one that is a few short."""
+    missing = -rows % _GROUP
+    return [Slot(0, 0, each, False) for each in _SPARE[:missing] if missing <= len(_SPARE)]
 
 
 class Context:
@@ -22,9 +33,9 @@ class Context:
         assert options.cache_tokens and options.threads
         params = llama_cpp.llama_context_default_params()
         # llama.cpp clamps the batch to the pool, and aborts if it is below the sequences.
-        params.n_ctx = max(options.cache_tokens, MAX_BATCH)
+        params.n_ctx = max(options.cache_tokens + len(_SPARE), MAX_BATCH)
         params.n_batch = params.n_ubatch = MAX_BATCH
-        params.n_seq_max = SEQUENCES
+        params.n_seq_max = MAX_BATCH
         params.n_threads = params.n_threads_batch = options.threads
         params.kv_unified = True
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_ENABLED
@@ -45,9 +56,9 @@ class Context:
 
     def decode(self, slots: Sequence[Slot]) -> Sequence[Logits]:
         assert 0 < len(slots) <= MAX_BATCH, "the batch's arrays have no bounds checks"
-        batch = self._batch
-        batch.n_tokens = len(slots)
-        for index, slot in enumerate(slots):
+        batch, idle = self._batch, _padding(len(slots))
+        batch.n_tokens = len(slots) + len(idle)
+        for index, slot in enumerate([*slots, *idle]):
             batch.token[index] = slot.token
             batch.pos[index] = slot.position
             batch.n_seq_id[index] = 1
@@ -57,6 +68,8 @@ class Context:
         status = llama_cpp.llama_decode(self.handle, batch)
         llama_cpp.llama_synchronize(self.handle)
         self.decode_seconds += time.perf_counter() - started
+        for slot in idle:
+            llama_cpp.llama_memory_seq_rm(self._memory, slot.sequence, 0, -1)
         if status:
             raise RuntimeError(f"llama_decode returned {status}: {last_error()}")
         rows = sum(slot.wants_logits for slot in slots)

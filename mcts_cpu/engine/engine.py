@@ -17,7 +17,7 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.machine import usable_memory
 
 # A decode call cannot be interrupted, so a prompt goes in by chunks of about a second's work.
-_PARAMETER_TOKENS_PER_CHUNK = 3e10
+_PARAMETER_TOKENS_PER_CHUNK = 1e11
 
 
 class Engine(AbstractContextManager["Engine"]):

@@ -2,6 +2,7 @@
 
 import json
 import signal
+from contextlib import closing
 
 import llama_cpp
 import numpy as np
@@ -14,8 +15,11 @@ from mcts_cpu import Solver
 from mcts_cpu.core.driver import complete, drive
 from mcts_cpu.core.requests import Generate, Meter, Probe, Sampling
 from mcts_cpu.engine import log
+from mcts_cpu.engine.context import Context
 from mcts_cpu.engine.engine import Engine
+from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
+from mcts_cpu.engine.scheduler import Slot
 from mcts_cpu.errors import InputError
 from mcts_cpu.models import resolve_model
 from mcts_cpu.policy.chat import Chat
@@ -61,6 +65,21 @@ def test_logits_after_forks_and_evictions_match_a_fresh_evaluation(smol):
         smol.reset()
         [fresh] = complete(ask(Probe(tokens=path, wanted=[path[-6:]], meter=Meter())), smol)
         assert logprobs == pytest.approx(fresh, abs=0.02)
+
+
+@pytest.mark.parametrize("rows", [13, 15])
+def test_a_padded_batch_gives_the_same_logits_and_fits_a_full_pool(rows):
+    path = resolve_model("smollm2-135m", quant="F16").path
+    options = EngineOptions(threads=2, ctx=256, cache_tokens=256)
+    with closing(Model(path)) as model, closing(Context(model, options)) as context:
+        alone = [context.decode([Slot(100 + n, 0, n, True)])[0].copy() for n in range(rows)]
+        context.decode([Slot(100, at, rows, False) for at in range(256 - rows)])
+        for _ in range(2):
+            for sequence in range(rows):
+                context.truncate(sequence, 0)
+            together = context.decode([Slot(100 + n, 0, n, True) for n in range(rows)])
+            assert context._batch.n_tokens == 16
+            np.testing.assert_allclose(together, alone, atol=0.1)
 
 
 @pytest.mark.parametrize("case", REFERENCE, ids=lambda case: case["text"][:10])
