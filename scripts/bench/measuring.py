@@ -40,6 +40,8 @@ class Measurement:
     peak_bytes: int
     tallies: list[Tally]
     iteration_ends: list[float] = field(default_factory=list)
+    right: int | None = None
+    """How many of its own answers were."""
     build: str | None = None
     """Of a llama.cpp other than the product's."""
 

@@ -10,6 +10,7 @@ from unittest.mock import patch
 from mcts_cpu.core.driver import Task, complete, drive
 from mcts_cpu.engine.context import Context
 from mcts_cpu.engine.scheduler import Slot
+from mcts_cpu.rewards import matches
 from mcts_cpu.search.batch import Batch
 from mcts_cpu.solver import Solver
 
@@ -35,13 +36,16 @@ def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Meas
     memory = PeakMemory()
     start_scorer()
     ends: list[float] = []
+    answers: list[tuple[str | None, str]] = []
 
     def warm_up() -> Task[None]:
         yield warm_up_request(scripted or solver.policy)
 
     def search(question: Question) -> Task[Tally]:
         search = solver.search(*question, policy=scripted)
-        return Tally.of((yield from search.run(width=width, batch=batch)).rollouts, search.meter)
+        solution = yield from search.run(width=width, batch=batch)
+        answers.append((solution.answer, question.answer))
+        return Tally.of(solution.rollouts, search.meter)
 
     def on_iteration(*_progress: object) -> None:
         ends.append(time.perf_counter() - started)
@@ -62,6 +66,7 @@ def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Meas
             peak_bytes=memory.finish(),
             tallies=[tallies[index] for index in sorted(tallies)],
             iteration_ends=ends,
+            right=sum(bool(matches(*each)) for each in answers),
         )
 
 

@@ -69,6 +69,8 @@ def measure(
         "model": workload.model.name,
         "data": workload.source,
         "problems": count,
+        "right": run.right,
+        "generated": total.generated,
         "replayed_problems": len(recorded.problems),
         "contestants": {"product": _figures(run, ours, prompt_tokens)},
     }
@@ -77,7 +79,9 @@ def measure(
     prompt_tokens /= len(arms[0].routes)
     if "server" in rivals:
         note("Measuring llama-server")
-        rival = in_own_process(server.run, replace(plain, seconds=_SERVER_SECONDS), server_command)
+        # It is fastest with more slots than the product's default memory holds.
+        doubled = replace(plain.doubled(), seconds=_SERVER_SECONDS)
+        rival = in_own_process(server.run, doubled, server_command)
         figures["contestants"]["server"] = _figures(rival, theirs, prompt_tokens)
     if "textbook" in rivals:
         note("Measuring the textbook search")
@@ -138,6 +142,10 @@ def markdown(figures: Mapping[str, Any]) -> str:
             f"| {each['tokens_a_second']:.1f} | {seconds:.0f} "
             f"| {seconds / ours['seconds_a_right_answer']:.2f}× |"
         )
+    lines.append(
+        f"\nLive, the product got {figures['right']} of {figures['problems']} right in "
+        f"{ours['live_seconds'] / 60:.0f} minutes."
+    )
     if rates := figures.get("full_batch"):
         best = max(rates.values())
         lines.append(

@@ -56,6 +56,14 @@ class Workload:
             self, settings=replace(self.settings, policy=policy, search=search, repair=False)
         )
 
+    def doubled(self) -> "Workload":
+        """Twice the problems, in twice the batch and cache."""
+        engine = self.settings.engine
+        assert engine.parallel and engine.cache_tokens
+        engine = replace(engine, parallel=2 * engine.parallel, cache_tokens=2 * engine.cache_tokens)
+        settings = replace(self.settings, engine=engine)
+        return replace(self, settings=settings, questions=2 * self.questions)
+
     def first(self, count: int) -> "Workload":
         return replace(self, questions=self.questions[:count])
 

@@ -106,6 +106,7 @@ def test_the_real_workload_stops_its_rival_and_reports_each_wait(options, tmp_pa
     assert list(figures["contestants"]) == ["product", "textbook"]
     assert list(figures["full_batch"]) == [16, 32] and len(figures["solve"]["answer"]) == 2
     assert "| textbook | 100.0% | 50 |" in real.markdown(figures)
+    assert f"got {figures['right']:d} of 2 right" in real.markdown(figures)
 
 
 def test_a_ratio_splits_into_fewer_and_faster_tokens_on_the_same_problems():
