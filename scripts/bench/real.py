@@ -63,30 +63,26 @@ def measure(
     ours, theirs = at_equal_accuracy(*map(recorded.replay, arms))
     note("Measuring the product")
     run, recording = in_own_process(product.run_recorded, workload)
-    total, count = run.total(), len(workload.questions)
-    prompt_tokens = (total.evaluated - total.generated) / count
     figures: dict[str, Any] = {
         "model": workload.model.name,
         "data": workload.source,
-        "problems": count,
+        "problems": len(workload.questions),
         "right": run.right,
-        "generated": total.generated,
         "replayed_problems": len(recorded.problems),
-        "contestants": {"product": _figures(run, ours, prompt_tokens)},
+        "contestants": {"product": _figures(run, ours)},
     }
     # The rivals are stopped in full flow, so they alone are spared a run's thin end.
     plain = workload.in_prose()
-    prompt_tokens /= len(arms[0].routes)
     if "server" in rivals:
         note("Measuring llama-server")
         # It is fastest with more slots than the product's default memory holds.
         doubled = replace(plain.doubled(), seconds=_SERVER_SECONDS)
         rival = in_own_process(server.run, doubled, server_command)
-        figures["contestants"]["server"] = _figures(rival, theirs, prompt_tokens)
+        figures["contestants"]["server"] = _figures(rival, theirs)
     if "textbook" in rivals:
         note("Measuring the textbook search")
         rival = in_own_process(textbook.run, replace(plain, seconds=_TEXTBOOK_SECONDS))
-        figures["contestants"]["textbook"] = _figures(rival, theirs, prompt_tokens)
+        figures["contestants"]["textbook"] = _figures(rival, theirs, rereads=True)
     if "bare" in rivals:
         figures["depth"] = depth = round(fmean(slot.position for slot in recording.slots))
         figures["full_batch"] = in_own_process(full_batch.rates, workload, depth)
@@ -114,10 +110,15 @@ def waits(workload: Workload) -> dict[str, Any]:
     return {"load": load, "first_word": first_word, "answer": answer}
 
 
-def _figures(run: Measurement, need: Need, prompt_tokens: float) -> dict[str, Any]:
-    rate = run.total().evaluated / run.seconds
+def _figures(run: Measurement, need: Need, *, rereads: bool = False) -> dict[str, Any]:
+    """Prompts cost so much a problem, unless a path is read again at each change of branch."""
+    total = run.total()
+    rate = total.evaluated / run.seconds
+    share = need.tokens / max(total.generated, 1) if rereads else 1 / len(run.tallies)
+    prompt_tokens = share * (total.evaluated - total.generated)
     return need._asdict() | {
         "live_seconds": run.seconds,
+        "live_generated": total.generated,
         "tokens_a_second": rate,
         "seconds_a_right_answer": (need.tokens + prompt_tokens) / rate / max(need.accuracy, 1e-9),
         "peak_bytes": run.peak_bytes,

@@ -89,6 +89,13 @@ def test_each_side_pays_only_for_the_accuracy_that_both_reach():
     assert needs == [(0.5, 20), (0.5, 300)]
 
 
+@pytest.mark.parametrize(("rereads", "seconds"), [(False, 14), (True, 12)])
+def test_a_right_answer_is_charged_its_prompts_and_the_wrong_answers(rereads, seconds):
+    run = measured(24, Tally(1, 100, 120, 0), Tally(1, 100, 120, 0))
+    figures = real._figures(run, real.Need(0.5, 50), rereads=rereads)
+    assert figures["seconds_a_right_answer"] == pytest.approx(seconds)
+
+
 @pytest.mark.slow
 def test_the_real_workload_stops_its_rival_and_reports_each_wait(options, tmp_path, monkeypatch):
     monkeypatch.setattr(real, "in_own_process", lambda function, *given: function(*given))
