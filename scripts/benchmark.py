@@ -107,10 +107,10 @@ def command(
     server_command = [program or "", *shlex.split(server_args)]
     if store:
         workload = workloads.workload_of(data, problems or 16, options)
-        figures = real.measure(workload, store, offset, contestants, server_command)
+        for figures in real.measure(workload, store, offset, contestants, server_command):
+            if out:
+                replace(out, [json.dumps(figures | {"machine": results.machine}, indent=1), "\n"])
         say("\n\n".join([real.markdown(figures), *results.notes]))
-        if out:
-            replace(out, [json.dumps(figures | {"machine": results.machine}, indent=1), "\n"])
         return
     benchmark = Rounds(
         results=results,

@@ -5,7 +5,7 @@ tokens that it needs for an accuracy come from replaying a store of the same mod
 """
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
@@ -54,7 +54,8 @@ def measure(
     offset: int,
     rivals: Sequence[str],
     server_command: Sequence[str],
-) -> dict[str, Any]:
+) -> Iterator[dict[str, Any]]:
+    """The figures so far, after each contestant, so that a failure costs only its own minutes."""
     rows = read_rollouts(store)
     recorded = Store.of_part(rows, Selection(offset=offset))
     if rows[0]["model"] != workload.model.name:
@@ -71,6 +72,7 @@ def measure(
         "replayed_problems": len(recorded.problems),
         "contestants": {"product": _figures(run, ours)},
     }
+    yield figures
     # The rivals are stopped in full flow, so they alone are spared a run's thin end.
     plain = workload.in_prose()
     if "server" in rivals:
@@ -79,15 +81,18 @@ def measure(
         doubled = replace(plain.doubled(), seconds=_SERVER_SECONDS)
         rival = in_own_process(server.run, doubled, server_command)
         figures["contestants"]["server"] = _figures(rival, theirs)
+        yield figures
     if "textbook" in rivals:
         note("Measuring the textbook search")
         rival = in_own_process(textbook.run, replace(plain, seconds=_TEXTBOOK_SECONDS))
         figures["contestants"]["textbook"] = _figures(rival, theirs, rereads=True)
+        yield figures
     if "bare" in rivals:
         figures["depth"] = depth = round(fmean(slot.position for slot in recording.slots))
         figures["full_batch"] = in_own_process(full_batch.rates, workload, depth)
+        yield figures
     note("Measuring solve")
-    return figures | {"solve": in_own_process(waits, workload.first(_SOLVED_ALONE))}
+    yield figures | {"solve": in_own_process(waits, workload.first(_SOLVED_ALONE))}
 
 
 def waits(workload: Workload) -> dict[str, Any]:

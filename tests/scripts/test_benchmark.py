@@ -109,7 +109,9 @@ def test_the_real_workload_stops_its_rival_and_reports_each_wait(options, tmp_pa
     rows = [row | {"id": "skipped", "correct": False}, row]
     lines = (json.dumps(each | {"greedy": g}) + "\n" for each in rows for g in (True, False))
     store.write_text("".join(lines))
-    figures = real.measure(workload, store, 1, ["textbook", "bare"], [])
+    stages = real.measure(workload, store, 1, ["textbook", "bare"], [])
+    assert list(next(stages)["contestants"]) == ["product"]
+    *_, figures = stages
     assert list(figures["contestants"]) == ["product", "textbook"]
     assert list(figures["full_batch"]) == [16, 32] and len(figures["solve"]["answer"]) == 2
     assert "| textbook | 100.0% | 50 |" in real.markdown(figures)
