@@ -16,7 +16,7 @@ from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.errors import InputError
 from mcts_cpu.machine import usable_memory
 
-# A decode call cannot be interrupted, so a prompt goes in by chunks of about a second's work.
+# A decode call cannot be interrupted, so a prompt goes in by chunks of a second or two.
 _PARAMETER_TOKENS_PER_CHUNK = 1e11
 
 
