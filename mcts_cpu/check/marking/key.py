@@ -8,7 +8,7 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.notation.numerals import read_whole_number
 from mcts_cpu.problems import fields
 from mcts_cpu.problems.cells import plain_text
-from mcts_cpu.problems.table import HeaderNames, Table, quoted
+from mcts_cpu.problems.table import Column, HeaderNames, Row, Table, quoted
 
 HEADER = HeaderNames(fields.PROBLEM_NAMES, fields.ANSWER_NAMES)
 
@@ -65,19 +65,32 @@ def is_key(table: Table) -> bool:
 
 
 def read_key(table: Table) -> Key:
-    questions, answers = fields.find_problems(table, None), fields.find_answers(table, None)
+    # No option chooses a key's columns, so no message may offer one.
+    questions, answers = table.column(*HEADER.main), table.column(*HEADER.others)
     if not is_key(table):
         raise table.missing("answer" if questions else "question", "a key needs both columns")
     grouping_points = fields.points_group_thousands(table, answers)
     entries: dict[Heading, Entry] = {}
     for row in table.rows:
         with table.reading(row):
-            if not (written := questions.text(row)):
-                raise InputError("the answer has no question beside it")
-            heading = Heading.of(written)
+            heading = _heading(questions, row)
             entry = Entry(
                 heading, fields.read_answer(answers, row, grouping_points=grouping_points)
             )
             if entries.setdefault(heading, entry) != entry:
-                raise InputError(f"the question {quoted(written)} has two different answers")
+                question = quoted(heading.text or heading.number)
+                raise InputError(f"the question {question} has two different answers")
     return Key(table.source, tuple(entries.values()), grouping_points)
+
+
+def _heading(questions: Column, row: Row) -> Heading:
+    """The number and the text may stand in a column each, as `question` and `problem`."""
+    parts = [Heading.of(Column({at: name}).text(row)) for at, name in questions.names.items()]
+    numbers = {part.number for part in parts if part.number}
+    texts = {part.wording: part.text for part in parts if part.text}
+    if len(numbers) > 1 or len(texts) > 1:
+        names = " and ".join(map(quoted, questions.names.values()))
+        raise InputError(f"the columns {names} disagree; rename one")
+    if not (numbers or texts):
+        raise InputError("the answer has no question beside it")
+    return Heading(next(iter(numbers), ""), next(iter(texts.values()), ""))

@@ -168,11 +168,30 @@ def test_columns_that_are_no_questions_are_passed_over(save, header):
         ([["question", "mark"], [1, 3]], "a key needs both columns"),
         ([["question", "answer"], [1, 3], [1, 4]], "two different answers"),
         ([["question", "answer"], ["Solve 5x = 5.", 1]], "no question matches"),
+        ([["question", "answer"], ["", 3]], "no question beside it"),
+        ([["question", "problem", "answer"], [1, 2, 3]], "'problem' disagree; rename one$"),
+        ([["question", "problem", "answer"], [*QUESTIONS, 3]], "'problem' disagree; rename one$"),
+        ([["question", "answer", "answers"], [1, 3, 4]], "'answers' disagree; rename one$"),
     ],
 )
 def test_a_key_that_does_not_fit_is_refused(save, key, cause):
     with pytest.raises(InputError, match=cause):
         run(SHEETS / "google_forms.csv", "--key", save("key.csv", key))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["question", "problem", "answer"], ["Q2", QUESTIONS[1], 56], ["Q1", QUESTIONS[0], 3]],
+        [["Question", "Problem", "Answer"], [QUESTIONS[1], 2, 56], [f"1. {QUESTIONS[0]}", 1, 3]],
+    ],
+)
+def test_a_key_may_have_a_column_for_the_number_and_one_for_the_text(save, rows):
+    export = save("e.csv", [["Name", "Q1", "Q2"], ["A", "x = 4", "56"]])
+    first, second = marks(export, "--key", save("key.csv", rows))
+    assert (first["answer_correct"], second["answer_correct"]) == (False, True)
+    # Only the question's own equation, which the key alone holds, can prove this line wrong.
+    assert first["steps"][0]["certainty"] == "proven"
 
 
 def test_a_suspicion_costs_no_mark_and_text_is_no_formula(save, tmp_path):
