@@ -5,7 +5,7 @@ The reference decides only what kind of thing to look for, never which number is
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mcts_cpu.algebra import judge_answer
 from mcts_cpu.arithmetic import judge_text
@@ -48,6 +48,8 @@ _THREE_PLACES = re.compile(r"\d(?:\.\d{3})+(?:,\d+)?(?!\d)|\d,\d{3}(?!\d)")
 _SPELT_OUT = {"m": "metres", "g": "grams", "l": "litres", "h": "hours", "s": "seconds", "p": ""}
 _REMAINDER = re.compile(r"(?<=\d)\s*(?:remainder|rem\.?|rest|r)\s*(?=\d)", re.I)
 _NUMBER = re.compile(NUMERAL)
+_WITH_EXPONENT = re.compile(r"(?<![\w.,])(\d+(?:[.,]\d+)?)[eE]([-+]?\d{1,2})(?![\w.])")
+_LETTER_E = re.compile(r"(?<![a-z])e(?![a-z]|\.g)", re.I)
 _OPERATION = re.compile(r"[\d)]\s*(?:[-+x×*·:÷]|\\times|\\cdot|\\div)\s*[\d($]")
 
 
@@ -78,6 +80,23 @@ def grade_final_answer(
     problem: str, steps: Sequence[str], expected: str, *, decimal_commas: bool = False
 ) -> FinalAnswer:
     """`decimal_commas` says that the work comes from where `1.250` is 1250, and `1,250` is not."""
+    answer = _grade(problem, steps, expected, decimal_commas)
+    rewritten = _in_standard_form(expected, problem)
+    if answer.is_right or answer.fault or rewritten == expected:
+        return answer
+    return replace(_grade(problem, steps, rewritten, decimal_commas), expected=expected)
+
+
+def _in_standard_form(expected: str, problem: str) -> str:
+    """A spreadsheet's `5.6E+01` is 56, and algebra only where the problem has such a letter."""
+    if _LETTER_E.search(_WITH_EXPONENT.sub("", problem)):
+        return expected
+    return _WITH_EXPONENT.sub(
+        lambda m: rf"{m[1].replace(',', '.')} \times 10^{{{int(m[2])}}}", expected
+    )
+
+
+def _grade(problem: str, steps: Sequence[str], expected: str, decimal_commas: bool) -> FinalAnswer:
     if marked := marked_answer("\n".join(steps).strip()):
         steps = [marked]
     if answer := judge_answer(problem, steps, expected):

@@ -88,3 +88,23 @@ def test_work_without_a_number_reaches_no_answer():
 
 def test_a_scale_word_may_be_left_out_where_the_problem_asks_in_it():
     assert grade_final_answer("How many dozen is 84?", ["84:12 = 7 dozen"], "7").is_right
+
+
+@pytest.mark.parametrize(
+    "problem, key, right, wrong",
+    [
+        ("Work out 7 x 8.", "5.6E+01", "56", "54"),
+        ("Work out 7 x 8.", "5,6E+01", "7 x 8 = 56", "5.6"),
+        ("Work out 3 / 10000000.", "3e-7", "0.0000003", "0.000003"),
+        ("Work out 4E+03 / 8.", "5E+02", "500", "5"),
+        ("Solve 2x = -6000.", "-3E+03", "x = -3000", "x = 3000"),
+        ("Solve x^2 = 900.", "3E+01, -3E+01", "x = 30 or -30", "x = 30"),
+        ("Write 56000 in standard form.", "5.60E+04", "5.6 x 10^4", "56000"),
+        ("Simplify e + e + 1.", "2e+1", "1 + 2e", "2e + 2"),
+        ("Solve ln((x + 1)/2) = 1.", "2e-1", "x = 2e - 1", "x = 2e"),
+    ],
+)
+def test_a_key_with_an_exponent_is_a_number_unless_its_e_is_a_letter(problem, key, right, wrong):
+    graded = grade_final_answer(problem, [right], key)
+    assert (graded.is_right, graded.expected) == (True, key)
+    assert not grade_final_answer(problem, [wrong], key).is_right
