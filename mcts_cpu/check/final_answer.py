@@ -81,19 +81,22 @@ def grade_final_answer(
 ) -> FinalAnswer:
     """`decimal_commas` says that the work comes from where `1.250` is 1250, and `1,250` is not."""
     answer = _grade(problem, steps, expected, decimal_commas)
-    rewritten = _in_standard_form(expected, problem)
-    if answer.is_right or answer.fault or rewritten == expected:
+    if answer.is_right or answer.fault or not _has_exponent(expected, problem):
         return answer
+    rewritten = _WITH_EXPONENT.sub(_in_standard_form, expected)
     return replace(_grade(problem, steps, rewritten, decimal_commas), expected=expected)
 
 
-def _in_standard_form(expected: str, problem: str) -> str:
-    """A spreadsheet's `5.6E+01` is 56, and algebra only where the problem has such a letter."""
-    if _LETTER_E.search(_WITH_EXPONENT.sub("", problem)):
-        return expected
-    return _WITH_EXPONENT.sub(
-        lambda m: rf"{m[1].replace(',', '.')} \times 10^{{{int(m[2])}}}", expected
-    )
+def _has_exponent(expected: str, problem: str) -> bool:
+    """A spreadsheet's `5.6E+01` may be 56, unless the problem has such a letter of its own."""
+    if not _WITH_EXPONENT.search(expected):
+        return False
+    return not _LETTER_E.search(_WITH_EXPONENT.sub("", problem))
+
+
+def _in_standard_form(number: re.Match[str]) -> str:
+    """Not as a decimal, since the key's form is what "in standard form" is held against."""
+    return rf"{number[1].replace(',', '.')} \times 10^{{{int(number[2])}}}"
 
 
 def _grade(problem: str, steps: Sequence[str], expected: str, decimal_commas: bool) -> FinalAnswer:

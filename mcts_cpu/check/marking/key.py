@@ -61,13 +61,12 @@ class Key:
 
 
 def is_key(table: Table) -> bool:
-    return bool(fields.find_problems(table, None) and fields.find_answers(table, None))
+    return all(_columns(table))
 
 
 def read_key(table: Table) -> Key:
-    # No option chooses a key's columns, so no message may offer one.
-    questions, answers = table.column(*HEADER.main), table.column(*HEADER.others)
-    if not is_key(table):
+    questions, answers = _columns(table)
+    if not (questions and answers):
         raise table.missing("answer" if questions else "question", "a key needs both columns")
     grouping_points = fields.points_group_thousands(table, answers)
     entries: dict[Heading, Entry] = {}
@@ -81,6 +80,11 @@ def read_key(table: Table) -> Key:
                 question = quoted(heading.text or heading.number)
                 raise InputError(f"the question {question} has two different answers")
     return Key(table.source, tuple(entries.values()), grouping_points)
+
+
+def _columns(table: Table) -> tuple[Column, Column]:
+    """The questions and the answers. No option chooses them, so no message may offer one."""
+    return table.column(*fields.PROBLEM_NAMES), table.column(*fields.ANSWER_NAMES)
 
 
 def _heading(questions: Column, row: Row) -> Heading:
