@@ -53,9 +53,15 @@ class Solver(AbstractContextManager["Solver"]):
             warnings.warn(warning, stacklevel=2)
 
     @classmethod
-    def of(cls, settings: Settings, loaded: "Solver | None" = None) -> "Solver":
-        """For front ends, which show `warnings` themselves. It takes over the model of `loaded`."""
+    def of(
+        cls, settings: Settings, loaded: "Solver | None" = None, *, model: ModelFile | None = None
+    ) -> "Solver":
+        """For front ends, which show `warnings` themselves.
+
+        It takes over the model of `loaded`, or else loads `model`, or else looks for one.
+        """
         solver = cls.__new__(cls)
+        solver.model = model
         if loaded and loaded.engine:
             solver.model, solver.engine = loaded.model, loaded.engine
             solver.engine.reset()  # So that no earlier token comes free.

@@ -1,6 +1,6 @@
 """The models that are known by name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,10 +42,13 @@ class Entry:
         return f"{self.name}-{quant}.gguf"
 
     def on_disk(self, quant: str) -> Path | None:
+        return next(self.copies(quant), None)
+
+    def copies(self, quant: str) -> Iterator[Path]:
         """A pinned GGUF keeps its published name, so that a copy fetched otherwise is found."""
         names = [*(source.gguf(quant) for source in self.sources), self.file_name(quant)]
         paths = (models_folder() / name for name in names if name)
-        return next(filter(Path.is_file, paths), None)
+        return filter(Path.is_file, paths)
 
     def quants_on_disk(self) -> list[str]:
         return [quant for quant in BITS if self.on_disk(quant)]
@@ -55,11 +58,13 @@ class Entry:
         return [s.size for s in self.sources if not s.is_gguf or s.gguf(self.quant)]
 
 
-RECOMMENDED = "qwen2.5-math-1.5b"
-STAND_INS = ("smollm3-3b", "granite-3.3-2b")
-"""What `auto` downloads when it cannot have the recommended model, the better one first."""
-COMPETENT = (*STAND_INS, "qwen3-1.7b", "qwen2.5-1.5b")
-"""What `auto` takes before that, if it is on disk."""
+RECOMMENDED = "smollm3-3b"
+STAND_IN = "granite-3.3-2b"
+"""What `auto` downloads when it cannot have the recommended model."""
+COMPETENT = (RECOMMENDED, STAND_IN, "qwen3-1.7b", "qwen2.5-1.5b")
+"""General models, best first. `auto` takes one from disk before it downloads the stand-in."""
+MATHS_MODEL = "qwen2.5-math-1.5b"
+"""`auto` stays with it for whoever has it on disk."""
 TEST_MODEL = "smollm2-135m"
 
 _QWEN_MATH_PROMPT = r"Please reason step by step, and put your final answer within \boxed{}."
@@ -84,21 +89,7 @@ def _checkpoint(repository: str, revision: str, size: int, *shards: str) -> Sour
 _ENTRIES = (
     Entry(
         name=RECOMMENDED,
-        summary="recommended: tuned for maths",
-        sources=(
-            _gguf(
-                "bartowski/Qwen2.5-Math-1.5B-Instruct-GGUF",
-                "951ed2aea09c43e331c612e74d83e4a23ca98e3b",
-                986_048_832,
-                "Qwen2.5-Math-1.5B-Instruct-Q4_K_M.gguf",
-                "9614a50f03c897028920ca0dc4365da570bf587f9ee7768261216fe370b37e8e",
-            ),
-        ),
-        defaults={"system_prompt": _QWEN_MATH_PROMPT, "program_prompt": _QWEN_PROGRAM_PROMPT},
-    ),
-    Entry(
-        name="smollm3-3b",
-        summary="competent at maths; can think",
+        summary="recommended: the best measured at maths; can think",
         sources=(
             _gguf(
                 "ggml-org/SmolLM3-3B-GGUF",
@@ -118,7 +109,7 @@ _ENTRIES = (
         defaults={"temperature": 0.6, "top_p": 0.95, "routes": "prose,program"},
     ),
     Entry(
-        name="granite-3.3-2b",
+        name=STAND_IN,
         summary="competent at maths; can think",
         sources=(
             _gguf(
@@ -137,6 +128,20 @@ _ENTRIES = (
             ),
         ),
         defaults={"routes": "prose,program"},
+    ),
+    Entry(
+        name=MATHS_MODEL,
+        summary="tuned for maths; not run by this project",
+        sources=(
+            _gguf(
+                "bartowski/Qwen2.5-Math-1.5B-Instruct-GGUF",
+                "951ed2aea09c43e331c612e74d83e4a23ca98e3b",
+                986_048_832,
+                "Qwen2.5-Math-1.5B-Instruct-Q4_K_M.gguf",
+                "9614a50f03c897028920ca0dc4365da570bf587f9ee7768261216fe370b37e8e",
+            ),
+        ),
+        defaults={"system_prompt": _QWEN_MATH_PROMPT, "program_prompt": _QWEN_PROGRAM_PROMPT},
     ),
     Entry(
         name="qwen3-1.7b",

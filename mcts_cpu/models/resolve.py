@@ -11,8 +11,9 @@ from mcts_cpu.models import ollama
 from mcts_cpu.models.catalogue import (
     CATALOGUE,
     COMPETENT,
+    MATHS_MODEL,
     RECOMMENDED,
-    STAND_INS,
+    STAND_IN,
     TEST_MODEL,
     Entry,
 )
@@ -21,7 +22,7 @@ from mcts_cpu.models.elsewhere import models_elsewhere
 from mcts_cpu.models.gguf_check import require_gguf
 from mcts_cpu.models.hub import HubError, Repository
 from mcts_cpu.models.model_file import ModelFile, fingerprint
-from mcts_cpu.models.quants import choose_file, is_named_for, parse_quant
+from mcts_cpu.models.quants import BITS, choose_file, is_named_for, parse_quant
 from mcts_cpu.models.store import build_once, models_folder, note
 
 _HUB_SPEC = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(:(?P<file>.*))?", re.ASCII)
@@ -38,7 +39,8 @@ def resolve_model(spec: str, *, quant: str | None = None) -> ModelFile:
     spec = spec.strip()
     quant = None if quant is None else parse_quant(quant)
     if spec.lower() == "auto":
-        return _auto(quant)
+        first = MATHS_MODEL if CATALOGUE[MATHS_MODEL].quants_on_disk() else RECOMMENDED
+        return _auto(quant, (first,), (MATHS_MODEL, TEST_MODEL))
     if spec.lower() in CATALOGUE:
         return _from_catalogue(CATALOGUE[spec.lower()], quant)
     if spec.lower().startswith(ollama.PREFIX):
@@ -58,12 +60,19 @@ def resolve_judge(spec: str, *, quant: str | None = None) -> ModelFile:
     return replace(_auto(quant and parse_quant(quant), (), ()), warning=None)
 
 
-def _auto(
-    quant: str | None, first: Sequence[str] = (RECOMMENDED,), last: Sequence[str] = (TEST_MODEL,)
-) -> ModelFile:
+def find_copy(name: str, sha256: str) -> ModelFile | None:
+    """The file of a catalogue model that has this checksum, in whatever type it is on disk."""
+    if not (entry := CATALOGUE.get(name.strip().lower())):
+        return None
+    paths = (path for quant in dict.fromkeys([entry.quant, *BITS]) for path in entry.copies(quant))
+    copies = (_model_of(entry, path) for path in paths)
+    return next((copy for copy in copies if copy.sha256 == sha256), None)
+
+
+def _auto(quant: str | None, first: Sequence[str], last: Sequence[str]) -> ModelFile:
     at_hand = [name for name in COMPETENT if _type_at_hand(CATALOGUE[name], quant)]
     reasons: list[str] = []
-    for name in dict.fromkeys([*first, *at_hand, *STAND_INS, *last]):
+    for name in dict.fromkeys([*first, *at_hand, RECOMMENDED, STAND_IN, *last]):
         entry = CATALOGUE[name]
         ready = _type_at_hand(entry, quant)
         if reasons and not ready:  # said now, while a large download can still be stopped
@@ -71,7 +80,7 @@ def _auto(
         try:
             model = _from_catalogue(entry, ready or quant)
         except HubError as error:
-            if name == RECOMMENDED and entry.quants_on_disk():
+            if name in first and entry.quants_on_disk():
                 raise  # only the type that was asked for is missing
             reasons.append(f"{name} is not on disk ({error})")
             continue
@@ -102,6 +111,10 @@ def _from_catalogue(entry: Entry, quant: str | None) -> ModelFile:
 
     path = build_once(models_folder(), lambda: entry.on_disk(wanted), make, label=entry.name)
     require_gguf(path)
+    return _model_of(entry, path)
+
+
+def _model_of(entry: Entry, path: Path) -> ModelFile:
     return ModelFile(entry.name, path, entry.prompt_style, defaults=entry.defaults)
 
 

@@ -21,7 +21,7 @@ from distributed import Client, Future, KilledWorker, Queue, get_worker
 from mcts_cpu.errors import InputError
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome
-from mcts_cpu.runs.searcher import Job, Loaded, LocalSearcher, OnIteration
+from mcts_cpu.runs.searcher import Job, Loaded, LocalSearcher, OnIteration, pin_auto
 from mcts_cpu.settings import Settings
 
 _CONNECT_SECONDS = 5
@@ -61,15 +61,15 @@ class ClusterSearcher:
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
 
-    def load(self, settings: Settings) -> Loaded:
+    def load(self, settings: Settings, sha256: str | None = None) -> Loaded:
         with self._naming_failures():
-            future = self._client.submit(_load, settings, pure=False)
+            future = self._client.submit(_load, settings, sha256, pure=False)
             while not future.done():
                 self._workers()
                 time.sleep(_POLL_SECONDS)
             self._raise_failure(future)
             loaded: Loaded = future.result()
-        self._settings, self._sha256 = settings, loaded.sha256
+        self._settings, self._sha256 = pin_auto(settings, loaded.settings.model), loaded.sha256
         return loaded
 
     def outcomes(
@@ -166,9 +166,9 @@ def _failure(task: Future) -> BaseException | None:
     return task.exception() if task.status == "error" else None
 
 
-def _load(settings: Settings) -> Loaded:
+def _load(settings: Settings, sha256: str | None) -> Loaded:
     with _searcher_lock:
-        return _searcher.load(settings)
+        return _searcher.load(settings, sha256)
 
 
 def _serve(order: _Order, most_at_once: int) -> None:
@@ -187,7 +187,7 @@ def _serve(order: _Order, most_at_once: int) -> None:
         closing(Queue(order.done)) as done,
         suppress(KeyboardInterrupt),
     ):
-        if _searcher.load(order.settings).sha256 != order.sha256:
+        if _searcher.load(order.settings, order.sha256).sha256 != order.sha256:
             raise InputError(f"{worker.address} has another file as --model than the run has")
         jobs = ((index, order.problems[index]) for index in _drain(todo))
         reported = _searcher.decode_seconds

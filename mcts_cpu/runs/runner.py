@@ -5,31 +5,33 @@ import platform
 import secrets
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from importlib.metadata import version
 
 from mcts_cpu import __version__
 from mcts_cpu.errors import InputError
-from mcts_cpu.models.catalogue import CATALOGUE
 from mcts_cpu.runs.plan import Plan
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.resuming import fingerprint, require_same_options
 from mcts_cpu.runs.run_folder import RunFolder
-from mcts_cpu.runs.searcher import OnIteration, Searcher
+from mcts_cpu.runs.searcher import OnIteration, Searcher, pin_auto
 from mcts_cpu.runs.summary import summarize
 
 
 class Run:
-    def __init__(self, plan: Plan, searcher: Searcher, folder: RunFolder) -> None:
-        """Load the model, and begin or resume in a folder that is held for writing."""
+    def __init__(
+        self, plan: Plan, searcher: Searcher, folder: RunFolder, *, like: Json | None = None
+    ) -> None:
+        """Load the model, and begin or resume in a folder that is held for writing.
+
+        `like` is the header of a run that this one is compared with, whose model it takes.
+        """
         self._problems = plan.problems
         self._searcher = searcher
         self._folder = folder
-        stored, settings = folder.header(), plan.settings
-        if stored and settings.model == "auto" and stored["options"]["model"] in CATALOGUE:
-            # What `auto` stands for changes with what is on disk.
-            settings = replace(settings, model=stored["options"]["model"])
-        loaded = searcher.load(settings)
+        stored, settings, sha256 = folder.header(), plan.settings, None
+        if begun := stored or like:
+            settings, sha256 = pin_auto(settings, begun["options"]["model"]), begun["model_sha256"]
+        loaded = searcher.load(settings, sha256)
         self.model_warning = loaded.warning
         options = loaded.settings.flat() | plan.selection
         header = {
@@ -45,10 +47,11 @@ class Run:
         }
         if stored:
             require_same_options(folder, options)
-            if stored["model_sha256"] != header["model_sha256"]:
-                raise InputError(f"--model is not the file that {folder.path} was begun with")
             header["run_id"] = stored["run_id"]
             header["warnings"] = list(dict.fromkeys(stored["warnings"] + header["warnings"]))
+        if begun and loaded.sha256 != sha256:
+            place = folder.path if stored else folder.path.parent
+            raise InputError(f"--model is not the file that {place} was begun with")
         folder.begin(header)
         self.earlier_records = folder.records()
 

@@ -9,6 +9,8 @@ from typing import Protocol
 
 from mcts_cpu.core.driver import Task, drive
 from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.models.catalogue import CATALOGUE
+from mcts_cpu.models.resolve import find_copy
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome, search_problem
 from mcts_cpu.search.batch import Batch
@@ -38,8 +40,8 @@ class Searcher(Protocol):
     decode_seconds: float
     """Spent inside the model on the outcomes given so far."""
 
-    def load(self, settings: Settings) -> Loaded:
-        """Get ready to search with these settings."""
+    def load(self, settings: Settings, sha256: str | None = None) -> Loaded:
+        """Get ready to search with these settings, and if possible with the file of `sha256`."""
 
     def outcomes(
         self, jobs: Iterable[Job], on_iteration: OnIteration, deadline: float = math.inf
@@ -54,26 +56,32 @@ def model_key(settings: Settings) -> str:
     return repr((settings.model, settings.quant, settings.engine, settings.policy.thought_room))
 
 
+def pin_auto(settings: Settings, name: str) -> Settings:
+    """What `auto` stands for changes with what is on disk, so it gives way to a model's name."""
+    is_auto = settings.model.strip().lower() == "auto"
+    return replace(settings, model=name) if is_auto and name in CATALOGUE else settings
+
+
 class LocalSearcher:
     """Holds one model at a time, for as long as the settings that it is given can use it."""
 
     def __init__(self) -> None:
         self.decode_seconds = 0.0
         self._solver: Solver | None = None
-        self._key = ""
+        self._keys: set[str] = set()
 
-    def load(self, settings: Settings) -> Loaded:
-        if self._key != model_key(settings):
+    def load(self, settings: Settings, sha256: str | None = None) -> Loaded:
+        held = self._solver.model if self._solver else None
+        if model_key(settings) not in self._keys or (held and sha256 not in (None, held.sha256)):
             self.close()
-        self._solver = solver = Solver.of(settings, self._solver)
-        self._key = model_key(settings)
+        copy = find_copy(settings.model, sha256) if sha256 and not self._solver else None
+        self._solver = solver = Solver.of(settings, self._solver, model=copy)
+        self._keys.add(model_key(settings))
         if solver.model is None or solver.engine is None:
             return Loaded(solver.settings)
-        named, warning = (
-            replace(solver.settings, model=solver.model.name),
-            "; ".join(solver.warnings),
-        )
-        return Loaded(named, solver.model.sha256, solver.engine.placement, warning)
+        self._keys.add(model_key(pin_auto(settings, solver.model.name)))
+        named, warning = replace(solver.settings, model=solver.model.name), solver.warnings
+        return Loaded(named, solver.model.sha256, solver.engine.placement, "; ".join(warning))
 
     def outcomes(
         self,
@@ -107,4 +115,4 @@ class LocalSearcher:
     def close(self) -> None:
         if self._solver:
             self._solver.close()
-        self._solver = None
+        self._solver, self._keys = None, set()

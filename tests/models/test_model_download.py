@@ -16,12 +16,20 @@ from random_models import write_tiny_qwen2
 from mcts_cpu.cli.commands.models import command
 from mcts_cpu.errors import InputError
 from mcts_cpu.models import resolve_model
-from mcts_cpu.models.catalogue import CATALOGUE, COMPETENT, RECOMMENDED, STAND_INS, TEST_MODEL
+from mcts_cpu.models.catalogue import (
+    CATALOGUE,
+    COMPETENT,
+    MATHS_MODEL,
+    RECOMMENDED,
+    STAND_IN,
+    TEST_MODEL,
+)
+from mcts_cpu.models.resolve import resolve_judge
 from mcts_cpu.policy.options import PolicyOptions
 
-[MATHS], [SMALL] = CATALOGUE[RECOMMENDED].sources, CATALOGUE[TEST_MODEL].sources
+[MATHS], [SMALL] = CATALOGUE[MATHS_MODEL].sources, CATALOGUE[TEST_MODEL].sources
 [MATHS_FILE] = MATHS.weights
-BETTER, OTHER = STAND_INS
+WITH_TWO_SOURCES = (RECOMMENDED, STAND_IN)
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +46,7 @@ def models(tmp_path, monkeypatch):
 
 @pytest.fixture
 def hub(models, gguf, tmp_path, monkeypatch):
-    """Tiny stand-ins for the recommended model and the test model, under their real names."""
+    """Tiny stand-ins for the maths model and the test model, under their real names."""
     write_checkpoint(tmp_path / "small", "Llama")
     with mock_hub.serving() as hub:
         monkeypatch.setenv("HF_ENDPOINT", hub.url)
@@ -50,7 +58,7 @@ def hub(models, gguf, tmp_path, monkeypatch):
         hub.repositories[MATHS.repository] = {MATHS_FILE: gguf}
         hub.repositories["acme/Tiny-GGUF"] = {"Tiny-Q4_K_M.gguf": gguf, "tiny-q8_0.gguf": gguf}
         hub.publish(SMALL.repository, tmp_path / "small")
-        for name in (RECOMMENDED, TEST_MODEL):
+        for name in (MATHS_MODEL, TEST_MODEL):
             pin(hub, name, monkeypatch)
         yield hub
 
@@ -59,7 +67,7 @@ def hub(models, gguf, tmp_path, monkeypatch):
 def stand_ins(hub, gguf, tmp_path, monkeypatch):
     """Both sources of each model that has two."""
     write_checkpoint(tmp_path / "two shards", "Llama", shards=2)
-    for name in (*STAND_INS, "qwen3-1.7b"):
+    for name in (*WITH_TWO_SOURCES, "qwen3-1.7b"):
         published, checkpoint = CATALOGUE[name].sources
         hub.repositories[published.repository] = dict.fromkeys(published.weights, gguf)
         hub.publish(checkpoint.repository, tmp_path / "two shards")
@@ -106,9 +114,22 @@ def start_download(spec):
     return subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, **pipes)
 
 
-def test_auto_downloads_the_recommended_model_with_progress(hub, models, gguf, capsys):
-    model = resolve_model("auto")
-    assert (model.name, model.prompt_style, model.warning) == (RECOMMENDED, "chat", None)
+def test_auto_downloads_smollm3_for_the_search_and_for_the_judge(hub, stand_ins, models):
+    for resolve in (resolve_model, resolve_judge):
+        model = resolve("auto")
+        assert (model.name, model.warning) == ("smollm3-3b", None)
+        assert kept(models) == ["SmolLM3-Q4_K_M.gguf"]
+        model.path.unlink()
+
+
+def test_auto_stays_with_the_maths_model_on_disk_but_the_judge_does_not(hub, stand_ins):
+    recommended, maths = resolve_model("auto"), resolve_model(MATHS_MODEL)
+    assert (resolve_model("auto"), resolve_judge("auto")) == (maths, recommended)
+
+
+def test_a_model_is_downloaded_with_progress(hub, models, gguf, capsys):
+    model = resolve_model(MATHS_MODEL)
+    assert (model.name, model.prompt_style, model.warning) == (MATHS_MODEL, "chat", None)
     assert model.defaults["system_prompt"].endswith(r"within \boxed{}.")
     assert model.path.read_bytes() == gguf
     assert kept(models) == [MATHS_FILE]
@@ -128,7 +149,7 @@ def test_safetensors_are_converted_and_only_the_model_is_kept(hub, models):
     "spec",
     ["auto", TEST_MODEL, SMALL.repository, "acme/Tiny-GGUF", "acme/Tiny-GGUF:tiny-q8_0.gguf"],
 )
-def test_a_model_on_disk_needs_no_network(hub, spec):
+def test_a_model_on_disk_needs_no_network(hub, stand_ins, spec):
     first = resolve_model(spec)
     hub.requests.clear()
     assert resolve_model(spec) == first
@@ -147,7 +168,7 @@ def test_a_repository_gives_the_type_asked_for(hub, gguf, can_list):
     hub.repositories[MATHS.repository]["Qwen2.5-Math-1.5B-Instruct-f16.gguf"] = gguf
     assert resolve_model("acme/Tiny-GGUF").name == "Tiny-Q4_K_M"
     assert resolve_model("acme/Tiny-GGUF", quant="Q8_0").name == "tiny-q8_0"
-    assert resolve_model(RECOMMENDED, quant="F16").path.name == "qwen2.5-math-1.5b-F16.gguf"
+    assert resolve_model(MATHS_MODEL, quant="F16").path.name == "qwen2.5-math-1.5b-F16.gguf"
     assert "acme/Tiny-GGUF:FILE.gguf" in failure("acme/Tiny-GGUF", quant="Q2_K")
 
 
@@ -174,7 +195,7 @@ def test_another_architecture_is_refused_before_its_weights_are_downloaded(hub, 
 
 
 @pytest.mark.parametrize(
-    "spec", [RECOMMENDED, MATHS.repository, f"{MATHS.repository}:{MATHS_FILE}"]
+    "spec", [MATHS_MODEL, MATHS.repository, f"{MATHS.repository}:{MATHS_FILE}"]
 )
 @pytest.mark.parametrize(
     ("fault", "cause"),
@@ -198,7 +219,7 @@ def test_a_named_model_that_cannot_be_had_is_one_line_and_is_not_replaced(
 
 def test_a_file_that_differs_from_the_catalogues_checksum_is_discarded(hub, models):
     hub.repositories[MATHS.repository][MATHS_FILE] += b"\0"
-    assert "failed its checksum" in failure(RECOMMENDED)
+    assert "failed its checksum" in failure(MATHS_MODEL)
     assert kept(models) == []
 
 
@@ -213,16 +234,16 @@ def test_what_the_hub_lacks_is_named(hub, models):
 def test_a_hub_that_is_silent_switched_off_or_unreachable_is_named(hub, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT", 0.1)
     hub.faults[MATHS.repository] = "silent"
-    assert "timed out" in failure(RECOMMENDED)
+    assert "timed out" in failure(MATHS_MODEL)
     hub.stop()
     assert "cannot be reached" in failure("acme/Tiny-GGUF")
-    assert all(name in failure("auto") for name in (RECOMMENDED, TEST_MODEL, "cannot be reached"))
+    assert all(name in failure("auto") for name in (MATHS_MODEL, TEST_MODEL, "cannot be reached"))
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    assert "HF_HUB_OFFLINE" in failure(RECOMMENDED)
+    assert "HF_HUB_OFFLINE" in failure(MATHS_MODEL)
 
 
-def test_auto_falls_back_with_a_warning_only_while_it_must(hub):
-    hub.faults[MATHS.repository] = "refused"
+def test_auto_falls_back_with_a_warning_only_while_it_must(hub, stand_ins):
+    refuse(hub, RECOMMENDED, STAND_IN, MATHS_MODEL)
     model = resolve_model("auto")
     assert model.name == TEST_MODEL
     assert all(words in model.warning for words in ("test model", RECOMMENDED, "HTTP 403"))
@@ -231,7 +252,7 @@ def test_auto_falls_back_with_a_warning_only_while_it_must(hub):
     assert resolve_model("auto").name == RECOMMENDED
 
 
-@pytest.mark.parametrize("name", STAND_INS)
+@pytest.mark.parametrize("name", WITH_TWO_SOURCES)
 def test_a_publishers_gguf_is_taken_where_the_hub_has_it(hub, stand_ins, models, name):
     published = list(CATALOGUE[name].sources[0].weights)
     model = resolve_model(name)
@@ -241,15 +262,15 @@ def test_a_publishers_gguf_is_taken_where_the_hub_has_it(hub, stand_ins, models,
 
 @pytest.mark.parametrize("missing", ["refused", "repository", "file"])
 def test_a_model_is_converted_where_its_gguf_is_withheld(hub, stand_ins, models, missing):
-    repository = CATALOGUE[BETTER].sources[0].repository
+    repository = CATALOGUE[RECOMMENDED].sources[0].repository
     if missing == "refused":
         hub.faults[repository] = "refused"
     else:
         hub.repositories[repository] = {} if missing == "file" else None
-    model = resolve_model(BETTER)
-    assert kept(models) == [f"{BETTER}-Q4_K_M.gguf"]
+    model = resolve_model(RECOMMENDED)
+    assert kept(models) == [f"{RECOMMENDED}-Q4_K_M.gguf"]
     hub.stop()
-    assert resolve_model(BETTER) == model
+    assert resolve_model(RECOMMENDED) == model
 
 
 def test_qwen3_is_converted_unless_its_one_published_type_is_asked_for(stand_ins):
@@ -262,18 +283,18 @@ def test_qwen3_is_converted_unless_its_one_published_type_is_asked_for(stand_ins
 
 
 def test_a_gguf_that_arrives_damaged_does_not_start_the_larger_download(hub, stand_ins):
-    hub.faults[CATALOGUE[BETTER].sources[0].repository] = "corrupt"
-    assert "failed its checksum" in failure(BETTER)
+    hub.faults[CATALOGUE[RECOMMENDED].sources[0].repository] = "corrupt"
+    assert "failed its checksum" in failure(RECOMMENDED)
     assert "config.json" not in hub.downloads()
 
 
 @pytest.mark.parametrize("shard", [0, 1])
 def test_every_shard_is_held_to_the_catalogues_checksum(hub, stand_ins, models, shard):
-    published, checkpoint = CATALOGUE[OTHER].sources
+    published, checkpoint = CATALOGUE[STAND_IN].sources
     hub.faults[published.repository] = "refused"
     file = list(checkpoint.weights)[shard]
     hub.repositories[checkpoint.repository][file] += b" "
-    assert f"{file} failed its checksum" in failure(OTHER)
+    assert f"{file} failed its checksum" in failure(STAND_IN)
     assert kept(models) == []
 
 
@@ -291,7 +312,7 @@ def test_the_size_of_all_shards_is_stated_before_any_is_fetched(hub, tmp_path, m
 
 @pytest.mark.parametrize("refused", [1, 2, 3])
 def test_auto_takes_the_best_model_that_the_hub_gives(hub, stand_ins, capsys, refused):
-    order = [RECOMMENDED, BETTER, OTHER, TEST_MODEL]
+    order = [RECOMMENDED, STAND_IN, MATHS_MODEL, TEST_MODEL]
     refuse(hub, *order[:refused])
     model = resolve_model("auto")
     assert model.name == order[refused]
@@ -301,7 +322,7 @@ def test_auto_takes_the_best_model_that_the_hub_gives(hub, stand_ins, capsys, re
     assert said.index(f"Trying {model.name}, because") < said.index("Downloading")
 
 
-@pytest.mark.parametrize("name", COMPETENT)
+@pytest.mark.parametrize("name", COMPETENT[1:])
 @pytest.mark.parametrize("quant", ["Q4_K_M", "Q5_0"])
 def test_auto_prefers_a_competent_model_on_disk_to_any_download_but_the_recommended(
     hub, stand_ins, models, gguf, name, quant
@@ -322,12 +343,12 @@ def test_auto_prefers_a_competent_download_to_a_weak_model_on_disk(hub, stand_in
     models.mkdir()
     (models / f"{TEST_MODEL}-Q8_0.gguf").write_bytes(gguf)
     refuse(hub, RECOMMENDED)
-    assert resolve_model("auto").name == BETTER
+    assert resolve_model("auto").name == STAND_IN
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
 @pytest.mark.parametrize("spec", ["auto", "acme/odd"])
-def test_one_busy_reply_to_any_request_changes_nothing(hub, models, gguf, waits, spec, status):
+def test_one_busy_reply_to_any_request_changes_nothing(hub, stand_ins, gguf, waits, spec, status):
     hub.repositories["acme/odd"] = {"found only by listing.gguf": gguf}
     expected = resolve_model(spec)
     for place in range(len(hub.requests)):
@@ -340,7 +361,7 @@ def test_one_busy_reply_to_any_request_changes_nothing(hub, models, gguf, waits,
 
 def test_a_hub_that_stays_busy_is_named(hub, waits):
     hub.blips = dict.fromkeys(range(9), 429)
-    assert "too many requests (HTTP 429)" in failure(RECOMMENDED)
+    assert "too many requests (HTTP 429)" in failure(MATHS_MODEL)
     assert len(hub.requests) == 3
 
 
@@ -362,14 +383,15 @@ def test_a_disk_that_fills_up_under_xet_is_not_the_hubs_fault(hub, models, monke
     assert failure("auto").startswith(f"cannot write a model to {models}: No space left")
 
 
-def test_auto_takes_the_recommended_model_in_whatever_type_is_on_disk(hub, models, gguf):
+@pytest.mark.parametrize("name", [RECOMMENDED, MATHS_MODEL])
+def test_auto_takes_its_first_choice_in_whatever_type_is_on_disk(hub, models, gguf, name):
     models.mkdir()
-    (models / f"{RECOMMENDED}-Q8_0.gguf").write_bytes(gguf)
-    assert resolve_model("auto").path == (models / f"{RECOMMENDED}-Q8_0.gguf")
+    (models / f"{name}-Q8_0.gguf").write_bytes(gguf)
+    assert resolve_model("auto").path == (models / f"{name}-Q8_0.gguf")
     assert hub.requests == []
 
 
-def test_auto_reports_a_damaged_recommended_model_instead_of_replacing_it(hub, models, gguf):
+def test_auto_reports_a_damaged_model_instead_of_replacing_it(hub, models, gguf):
     models.mkdir()
     (models / MATHS_FILE).write_bytes(gguf[:-1])
     assert "truncated" in failure("auto")

@@ -20,7 +20,6 @@ from mcts_cpu.cli.commands.run import command
 from mcts_cpu.cli.main import main
 from mcts_cpu.cli.run_display import _Tally
 from mcts_cpu.intervals import paired_difference, wilson_interval
-from mcts_cpu.models import ModelFile
 from mcts_cpu.runs import records
 from mcts_cpu.runs.run_folder import FORMAT_VERSION, RunFolder
 from mcts_cpu.runs.summary import summarize
@@ -364,19 +363,6 @@ def test_intervals_match_published_values():
         [True] * 30 + [False] * 70, [True] * 20 + [False] * 80
     )
     assert (difference, low, high) == pytest.approx((0.1, 0.034, 0.162), abs=1e-3)
-
-
-def test_auto_resumes_on_the_model_that_it_stood_for(run, tiny_model, monkeypatch):
-    asked = []
-
-    def resolve(name, quant=None):
-        asked.append(name)
-        return ModelFile("granite-3.3-2b" if len(asked) == 1 else name, tiny_model)
-
-    monkeypatch.setattr("mcts_cpu.solver.resolve_model", resolve)
-    options = "--data sample --iterations 1 --max-rollout-tokens 4 --threads 1 --out out --n"
-    assert [run(*options.split(), n)[0] for n in (1, 2)] == [0, 0]
-    assert asked == ["auto", "granite-3.3-2b"]
 
 
 def test_a_run_shows_its_first_problem_and_reference_as_they_were_read(run):

@@ -119,7 +119,7 @@ def _run_live(
     from mcts_cpu.runs.stored_run import StoredRun
     from mcts_cpu.runs.sweep.grid import file_name
 
-    runs = {}
+    runs: dict[Arm, StoredRun] = {}
     with open_searcher(None) as searcher:
         for arm in arms:
             own = {"strategy": arm.strategy, "routes": arm.routes, "reward": "vote"}
@@ -133,7 +133,8 @@ def _run_live(
             say(f"Running {arm} in {folder.path}", err=True)
             with folder.writing():
                 require_same_plan(folder, plan)
-                run = Run(plan, searcher, folder)
+                like = next((earlier.header for earlier in runs.values()), None)
+                run = Run(plan, searcher, folder, like=like)
                 for warning in filter(None, [plan.warning, run.model_warning]):
                     warn(warning)
                 follow(run, len(plan.problems), verbose=False, show_tree=False)

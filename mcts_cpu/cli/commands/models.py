@@ -63,7 +63,8 @@ def download(name: str, quant: str | None) -> None:
     """Download a model, convert it if need be, and print its path.
 
     NAME is a catalogue name, owner/repo, owner/repo:file.gguf or a folder of safetensors.
-    The default is qwen2.5-math-1.5b or, if that cannot be had, the best model that can.
+    The default is smollm3-3b or, if that cannot be had, the best model that can. Whoever has
+    qwen2.5-math-1.5b on disk keeps that.
     """
     from mcts_cpu.models import resolve_model
 

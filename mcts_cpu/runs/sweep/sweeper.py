@@ -11,7 +11,7 @@ from typing import Protocol
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem
-from mcts_cpu.runs.records import Outcome
+from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.resuming import digest, fingerprint, require_same_plan
 from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
 from mcts_cpu.runs.runner import Run
@@ -92,7 +92,7 @@ class Sweep:
     def _advance_cell(
         self, cell: Cell, searcher: Searcher, watcher: Watcher, target: int, deadline: float
     ) -> None:
-        run = Run(cell.plan, searcher, self._folders[cell])
+        run = Run(cell.plan, searcher, self._folders[cell], like=self._begun_like(cell))
         try:
             self._write_state()
             watcher.on_cell(cell, run)
@@ -102,6 +102,15 @@ class Sweep:
         finally:
             run.close()
             self._write_state()
+
+    def _begun_like(self, cell: Cell) -> Json | None:
+        """The header of a cell that asks for the same model, if one has begun."""
+        same = (
+            folder.header()
+            for other, folder in self._folders.items()
+            if all(other.values.get(name) == cell.values.get(name) for name in ("model", "quant"))
+        )
+        return next(filter(None, same), None)
 
     def _write_state(self) -> None:
         state = {"request": self._request, "complete": self.is_complete}
