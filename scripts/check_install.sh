@@ -36,9 +36,17 @@ for package in "$wheel" "git+file://$root"; do
   "$python" -m venv --clear venv
   venv/bin/python -m pip install --quiet --no-compile --find-links built -c "$root/requirements.txt" "$package"
   venv/bin/python -c 'import mcts_cpu, llama_cpp; assert mcts_cpu.is_correct("\\sqrt{4}", "2")'
+  venv/bin/python -m mcts_cpu.kernels.library
   venv/bin/python -m mcts_cpu.run --model stub --data sample --n 3 --out run >/dev/null
   venv/bin/mcts-cpu report run
   venv/bin/mcts-cpu check --problem "Add 2 and 3." --solution "2 + 3 = 5" >/dev/null
   rm -r run
   echo "Installed and ran $package"
 done
+
+# With no compiler the install goes on, and the product says why it is slower.
+git -C source clean --quiet -dfx
+CC=false CXX=false venv/bin/python -m pip install --quiet --no-deps --force-reinstall ./source
+if [ "$(uname -sm)" = "Linux x86_64" ]; then
+  { venv/bin/python -m mcts_cpu.kernels.library 2>&1 || true; } | grep "not compiled"
+fi

@@ -65,13 +65,16 @@ compile() {
 
 if [ -n "$check_only" ]; then
   install --quiet -r requirements-check.txt
-  install --quiet --no-deps --editable .
+  CC=false CXX=false install --quiet --no-deps --editable . # The checker needs no kernels.
   exit
 fi
 
 stamp=".venv/installed${extras:+-dev}"
-wanted=$(cat setup.cfg requirements.txt | cksum)
-is_current() { [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; }
+# A new compiler is a reason to try the kernels again.
+state() {
+  { cat setup.cfg setup.py requirements.txt mcts_cpu/kernels/*.*; command -v c++ || true; echo ./*.so; } | cksum
+}
+is_current() { [ "$(cat "$stamp" 2>/dev/null)" = "$(state)" ]; }
 
 if [ -n "$build" ]; then
   compile
@@ -82,7 +85,9 @@ elif ! is_current; then
   fi
 fi
 if ! is_current; then
-  echo "Installing the Python packages." >&2
+  echo "Installing the Python packages, and compiling the kernels." >&2
   install --quiet --editable ".$extras"
-  echo "$wanted" > "$stamp"
+  state > "$stamp"
+  # This says why, if the kernels cannot be used. The product works without them.
+  "$python" -m mcts_cpu.kernels.library || true
 fi

@@ -6,5 +6,6 @@ scripts/install.sh --dev
 .venv/bin/ruff check .
 .venv/bin/ruff format --check .
 .venv/bin/mypy
+scripts/check_kernels.sh
 .venv/bin/lint-imports
 .venv/bin/pytest "$@"

@@ -10,21 +10,13 @@ from mcts_cpu.engine.log import call_aside, last_error
 from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.engine.sampling import Logits
-from mcts_cpu.engine.scheduler import SEQUENCES, Slot
+from mcts_cpu.engine.scheduler import Slot
+from mcts_cpu.engine.threads import Threads
 from mcts_cpu.errors import InputError
+from mcts_cpu.kernels.library import running_on
 
 MAX_BATCH = 256
 """Also the most sequences that llama.cpp offers."""
-
-_GROUP = 16
-_SPARE = range(SEQUENCES, MAX_BATCH)
-"""Sequences for idle tokens, which take one each."""
-
-
-def _padding(rows: int) -> list[Slot]:
-    """The kernels do a whole group of rows sooner than one that is a few short."""
-    missing = -rows % _GROUP
-    return [Slot(0, 0, each, False) for each in _SPARE[:missing] if missing <= len(_SPARE)]
 
 
 class Context:
@@ -33,7 +25,7 @@ class Context:
         assert options.cache_tokens and options.threads
         params = llama_cpp.llama_context_default_params()
         # llama.cpp clamps the batch to the pool, and aborts if it is below the sequences.
-        params.n_ctx = max(options.cache_tokens + len(_SPARE), MAX_BATCH)
+        params.n_ctx = max(options.cache_tokens, MAX_BATCH)
         params.n_batch = params.n_ubatch = MAX_BATCH
         params.n_seq_max = MAX_BATCH
         params.n_threads = params.n_threads_batch = options.threads
@@ -51,25 +43,28 @@ class Context:
         self._memory = llama_cpp.llama_get_memory(handle)
         self._batch = llama_cpp.llama_batch_init(MAX_BATCH, 0, 1)
         self._vocabulary_size = model.vocabulary.size
+        self._path = model.kernels.path
+        self._threads = Threads(options.threads)
         self._has_output = False
         self.decode_seconds = 0.0
 
     def decode(self, slots: Sequence[Slot]) -> Sequence[Logits]:
         assert 0 < len(slots) <= MAX_BATCH, "the batch's arrays have no bounds checks"
-        batch, idle = self._batch, _padding(len(slots))
-        batch.n_tokens = len(slots) + len(idle)
-        for index, slot in enumerate([*slots, *idle]):
+        batch = self._batch
+        batch.n_tokens = len(slots)
+        for index, slot in enumerate(slots):
             batch.token[index] = slot.token
             batch.pos[index] = slot.position
             batch.n_seq_id[index] = 1
             batch.seq_id[index][0] = slot.sequence
             batch.logits[index] = slot.wants_logits
+        if (threads := self._threads.count()) != llama_cpp.llama_n_threads(self.handle):
+            call_aside(llama_cpp.llama_set_n_threads, self.handle, threads, threads, abandon=False)
         started = time.perf_counter()
-        status = llama_cpp.llama_decode(self.handle, batch)
-        llama_cpp.llama_synchronize(self.handle)
+        with running_on(self._path):
+            status = llama_cpp.llama_decode(self.handle, batch)
+            llama_cpp.llama_synchronize(self.handle)
         self.decode_seconds += time.perf_counter() - started
-        for slot in idle:
-            llama_cpp.llama_memory_seq_rm(self._memory, slot.sequence, 0, -1)
         if status:
             raise RuntimeError(f"llama_decode returned {status}: {last_error()}")
         rows = sum(slot.wants_logits for slot in slots)

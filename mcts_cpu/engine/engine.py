@@ -14,6 +14,7 @@ from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.engine.scheduler import Scheduler
 from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.errors import InputError
+from mcts_cpu.kernels.library import STOCK, tuned_kernels
 from mcts_cpu.machine import usable_memory
 
 # A decode call cannot be interrupted, so a prompt goes in by chunks of a second or two.
@@ -27,7 +28,8 @@ class Engine(AbstractContextManager["Engine"]):
         """`thought_tokens` lengthens the default context."""
         options = options or EngineOptions()
         with ExitStack() as stack:
-            self._model = model = Model(path, options.gpu_layers)
+            kernels = STOCK if options.kernels == "stock" or options.gpu_layers else tuned_kernels()
+            self._model = model = Model(path, options.gpu_layers, kernels)
             stack.callback(model.close)
             stack.callback(model.vocabulary.close)
             self.options = options = options.resolved(
@@ -44,7 +46,8 @@ class Engine(AbstractContextManager["Engine"]):
         self.parallel: int = options.parallel
         self.vocabulary = model.vocabulary
         self.placement = model.placement
-        self.warning = slow_build_warning()
+        self.kernels = str(kernels)
+        self.warning = "; ".join(filter(None, [kernels.warning, slow_build_warning()])) or None
         self.has_chat_template = bool(model.chat_template)
         self.can_think = "think" in model.chat_template
         self.driver = Driver(weakref.proxy(self))  # A cycle would keep the model in memory.

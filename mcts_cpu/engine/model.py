@@ -9,11 +9,12 @@ from mcts_cpu.engine.instructions import rebuild_command
 from mcts_cpu.engine.log import call_aside, capture_log, last_error, offloaded_layers
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.errors import InputError
+from mcts_cpu.kernels.library import STOCK, Kernels, running_on
 from mcts_cpu.machine import usable_memory
 
 
 class Model:
-    def __init__(self, path: Path, gpu_layers: int = 0) -> None:
+    def __init__(self, path: Path, gpu_layers: int = 0, kernels: Kernels = STOCK) -> None:
         capture_log()
         llama_cpp.llama_backend_init()
         _require_room(path, gpu_layers)
@@ -21,10 +22,13 @@ class Model:
         params.n_gpu_layers = gpu_layers
         # Mapped weights that llama.cpp repacks for the processor would be held twice.
         params.load_mode = llama_cpp.LLAMA_LOAD_MODE_NONE
-        handle = call_aside(llama_cpp.llama_model_load_from_file, bytes(path), params)
+        # A build for GPUs would put the weights where the tuned kernels do not look.
+        params.no_host = kernels.path is not None
+        load = running_on(kernels.path)(llama_cpp.llama_model_load_from_file)
+        handle = call_aside(load, bytes(path), params)
         if not handle:
             raise InputError(f"{_shown(path)} cannot be loaded: {last_error()}")
-        self.handle = handle
+        self.handle, self.kernels = handle, kernels
         self.architecture = self._metadata("general.architecture")
         if fault := self._why_unusable():
             self.close()

@@ -29,7 +29,19 @@ class ModelChoice(Options):
 @dataclass(frozen=True, kw_only=True)
 class EngineOptions(Options):
     threads: int | None = option(
-        None, "For the model.", shown="the performance cores", at_least=1, at_most=512, is_free=True
+        None,
+        "For the model; fewer are used while other programs are busy.",
+        shown="the performance cores",
+        at_least=1,
+        at_most=512,
+        is_free=True,
+    )
+    kernels: str = option(
+        "tuned",
+        "This project's CPU kernels, where they can run, or llama.cpp's.",
+        choices=("tuned", "stock"),
+        is_free=True,
+        is_new=True,
     )
     gpu_layers: int = option(
         0, "Layers on a GPU; -1 for all.", at_least=-1, at_most=9999, is_free=True

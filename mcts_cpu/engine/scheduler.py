@@ -9,8 +9,8 @@ from mcts_cpu.engine.kv_tree import Cell, KVTree, Memory
 from mcts_cpu.engine.lanes import Detokenizer, GenerateLane, Lane, ProbeLane
 from mcts_cpu.engine.sampling import Logits
 
-SEQUENCES = 253
-"""Each cached leaf takes one. llama.cpp's other three pad a batch."""
+SEQUENCES = 256
+"""All that llama.cpp offers. Each cached leaf takes one."""
 
 # A few given tokens, such as a forced answer's opening, piggyback on the decode batches, one a
 # step. That is cheaper than a pass over the weights for them alone.

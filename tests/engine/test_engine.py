@@ -67,9 +67,8 @@ def test_logits_after_forks_and_evictions_match_a_fresh_evaluation(smol):
         assert logprobs == pytest.approx(fresh, abs=0.02)
 
 
-@pytest.mark.parametrize("rows", [13, 15])
-def test_a_padded_batch_gives_the_same_logits_and_fits_a_full_pool(rows):
-    path = resolve_model("smollm2-135m", quant="F16").path
+def test_a_batch_that_fills_the_pool_gives_each_row_its_own_logits():
+    path, rows = resolve_model("smollm2-135m", quant="F16").path, 13
     options = EngineOptions(threads=2, ctx=256, cache_tokens=256)
     with closing(Model(path)) as model, closing(Context(model, options)) as context:
         alone = [context.decode([Slot(100 + n, 0, n, True)])[0].copy() for n in range(rows)]
@@ -78,7 +77,6 @@ def test_a_padded_batch_gives_the_same_logits_and_fits_a_full_pool(rows):
             for sequence in range(rows):
                 context.truncate(sequence, 0)
             together = context.decode([Slot(100 + n, 0, n, True) for n in range(rows)])
-            assert context._batch.n_tokens == 16
             np.testing.assert_allclose(together, alone, atol=0.1)
 
 

@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 import time
-from dataclasses import replace
 
 import llama_cpp
 import numpy as np
@@ -17,7 +16,6 @@ from mcts_cpu.models import ModelFile, model_file, resolve_model, store
 from mcts_cpu.models.gguf_check import require_gguf
 from mcts_cpu.models.quantize import quantize
 from mcts_cpu.models.quants import BITS, choose_file
-from scripts.bench.random_weights import QWEN2_1_5B, write_random_qwen2
 
 
 @pytest.fixture
@@ -164,8 +162,8 @@ def test_a_quantisation_ends_when_its_parent_is_killed(tiny, tmp_path, monkeypat
 
 
 def test_a_random_model_gives_finite_logits_of_a_sane_spread(tmp_path):
-    shape = replace(QWEN2_1_5B, layers=2, width=256, feed_forward=512, heads=2, vocabulary=2000)
-    path = write_random_qwen2(tmp_path / "random.gguf", shape, quant="q4_k_m")
+    sizes = {"width": 256, "feed_forward": 512, "vocabulary": 2000}
+    path = random_models.write_tiny_qwen2(tmp_path / "random.gguf", quant="q4_k_m", **sizes)
     model = llama_cpp.Llama(str(path), logits_all=True, n_threads_batch=1, verbose=False)
     tokens = model.tokenize("Zoë has 12 pens.".encode())
     model.eval(tokens)

@@ -15,11 +15,13 @@ from paths import DATA, ROOT
 from mcts_cpu import Solver
 from mcts_cpu.engine.instructions import slow_build_warning
 
+KERNEL = "mcts_cpu/kernels/product.h"
 PYTHON = """#!/usr/bin/env bash
 case "$*" in
   *--no-index*) exit "${ABSENT:-1}" ;;
   *--only-binary*) echo wheel >> calls; exit "${NO_WHEEL:-0}" ;;
   *engine.instructions*) exit "${UNFIT:-0}" ;;
+  *kernels.library*) [ -z "$NO_KERNELS" ] || { echo "kernels are off" >&2; exit 1; } ;;
   *--no-binary*) echo "compile$SOURCE_DATE_EPOCH" >> calls; echo "  [3/9] c++"; exit "${BROKEN:-0}" ;;
   *requirements-check*) echo check >> calls ;;
   *--editable*) echo project >> calls ;;
@@ -29,8 +31,8 @@ esac
 
 @pytest.fixture
 def install(tmp_path):
-    for name in ("scripts/install.sh", "setup.cfg", "requirements.txt"):
-        (tmp_path / name).parent.mkdir(exist_ok=True)
+    for name in ("scripts/install.sh", "setup.cfg", "setup.py", "requirements.txt", KERNEL):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
     (python := tmp_path / ".venv/bin/python").parent.mkdir(parents=True)
     python.write_text(PYTHON)
@@ -69,6 +71,13 @@ def test_a_failed_build_is_shown_and_tried_again_and_a_finished_install_is_not(i
     calls, ended = install(NO_WHEEL="1", BROKEN="1")
     assert (calls, ended.returncode) == (["wheel", "compile"], 1) and "[3/9] c++" in ended.stderr
     assert [install()[0] for _ in range(2)] == [["wheel", "project"], []]
+
+
+def test_missing_kernels_are_named_and_changed_ones_built_again(install, tmp_path):
+    _, ended = install(ABSENT="0", NO_KERNELS="1")
+    assert ended.returncode == 0 and "kernels are off" in ended.stderr
+    (tmp_path / KERNEL).write_text("// edited")
+    assert [install(ABSENT="0")[0] for _ in range(2)] == [["project"], []]
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,8 @@ import json
 
 import ml_dtypes
 import numpy as np
+from random_weights import CHATML, CONTROL_TOKENS, byte_symbols
 from safetensors.numpy import save_file
-
-from scripts.bench.random_weights import CHATML, CONTROL_TOKENS, byte_symbols
 
 WIDTH, FEED_FORWARD, LAYERS, HEADS, KV_HEADS, VOCABULARY = 64, 96, 2, 4, 2, 288
 QWEN2_SPLIT = (

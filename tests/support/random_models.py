@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+from random_weights import chatml_vocabulary, random_tensors, write_random_qwen2
+
 from mcts_cpu.models.architecture import Shape
 from mcts_cpu.models.gguf_file import write_f16
-from scripts.bench.random_weights import chatml_vocabulary, random_tensors, write_random_qwen2
 
 TINY = Shape(layers=2, width=64, feed_forward=128, heads=2, kv_heads=1, vocabulary=512)
 _COMMON = {

@@ -3,8 +3,7 @@
 import llama_cpp
 from gguf import TokenType
 from random_models import write_tiny_qwen2
-
-from scripts.bench.random_weights import byte_symbols
+from random_weights import byte_symbols
 
 _RUNS = ["\n\n", "\n\n ", "\n\n  ", ".\n", ".\n\n", "{\\", "{-", "><", " -", " T", " Th", "55"]
 _SPECIALS = {
