@@ -1,45 +1,38 @@
-"""Measure the search beside what people would use instead, and print Markdown tables.
+"""Measure the product beside what people would use instead, and print Markdown tables.
 
-It needs a quiet machine. With --store it measures what users wait for, with a competent model,
-in under an hour on two cores. Without, it times the engine on small models, in about 35 minutes
-or 4 with --quick.
+It needs a quiet machine, and takes about 35 minutes on two cores.
 """
 
 import json
 import shlex
 import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from mcts_cpu import files
 from mcts_cpu.cli.main import main
-from mcts_cpu.cli.terminal import say
+from mcts_cpu.cli.terminal import say, warn
 from mcts_cpu.errors import InputError
-from mcts_cpu.files import replace
 
-COUNT = click.IntRange(min=1)
-WORKLOADS = ("small", "shape", "memory", "iterations", "help")
-CONTESTANTS = ("product", "textbook", "reset", "bare", "server")
-
-
-def _names(choices: tuple[str, ...]) -> Any:
-    """Reads an option that may be repeated or hold commas, and means all when it is left out."""
-
-    def read(context: click.Context, option: click.Option, given: tuple[str, ...]) -> list[str]:
-        names = [name.strip() for each in given for name in each.split(",")] or choices
-        return [click.Choice(choices).convert(name, option, context) for name in names]
-
-    return read
+STORE = Path(__file__).parents[1] / "results" / "math_dev_rollouts.jsonl.gz"
+PARTS = ("kernels", "busy", "product", "server", "textbook", "solve")
+SERVER_SECONDS, TEXTBOOK_SECONDS = 420, 180
+SOLVED_ALONE = 3
 
 
 @click.command(help=__doc__)
 @click.option("--data", default="sample", help="Problems with answers.  [default: the sample]")
+@click.option("--problems", type=click.IntRange(min=1), default=16, show_default=True)
 @click.option(
     "--store",
     type=click.Path(path_type=Path),
-    help="Recorded rollouts of the model, which give the accuracy. Replaces --workload.",
+    default=STORE,
+    help="Recorded rollouts of the model, which give the accuracy.  [default: smollm3-3b's]",
 )
 @click.option(
     "--offset",
@@ -47,96 +40,109 @@ def _names(choices: tuple[str, ...]) -> Any:
     default=0,
     help="Skip this many of the store's problems, such as those that chose the settings.",
 )
-@click.option("--quick", is_flag=True, help="Fewer problems and iterations, and one round.")
-@click.option("--repeats", type=COUNT, help="Rounds.  [default: 3]")
-@click.option("--threads", type=COUNT, help="For every contestant.  [default: the cores]")
-@click.option("--problems", type=COUNT, help="How many, in place of each workload's own count.")
 @click.option(
-    "--workload",
+    "--part",
     "parts",
     multiple=True,
-    callback=_names(WORKLOADS),
-    help="small: the test model on --data. shape: scripted, on a 1.5B model's shape. memory, "
-    "iterations, help: the product alone. Give several with commas.  [default: all]",
-)
-@click.option(
-    "--contestants",
-    multiple=True,
-    callback=_names(CONTESTANTS),
-    help=f"Of {', '.join(CONTESTANTS)}, with commas. The product always runs.  [default: all]",
+    type=click.Choice(PARTS),
+    default=PARTS,
+    help="What to measure; may be repeated.  [default: all]",
 )
 @click.option(
     "--set",
     "assignments",
     multiple=True,
     metavar="NAME=VALUE",
-    help="An option of the product, such as cache-type=q8_0. Rivals that have it get it too.",
+    help="An option of the product, such as threads=4. Rivals that have it get it too.",
 )
 @click.option("--server-args", default="", help="More for llama-server, such as --no-kv-unified.")
 @click.option(
+    "--ik",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="ik_llama.cpp's llama-batched-bench, to run beside the kernels.",
+)
+@click.option(
     "--out", type=click.Path(dir_okay=False, path_type=Path), help="A JSON file to write."
 )
-def command(
-    data: str,
-    store: Path | None,
-    offset: int,
-    quick: bool,
-    repeats: int | None,
-    threads: int | None,
-    problems: int | None,
-    parts: list[str],
-    contestants: list[str],
-    assignments: tuple[str, ...],
-    server_args: str,
-    out: Path | None,
-) -> None:
-    from bench import real, workloads
-    from bench.results import Results, describe_machine
-    from bench.rounds import Rounds
+def command(out: Path | None, **options: Any) -> None:
     from bench.tables import markdown
 
-    changed = _read_options(assignments)
-    options = {"threads": threads, **changed}
-    if "model" in changed:
-        changed["model"] = Path(changed["model"]).name
-    results = Results(changed, describe_machine())
+    # The file is written after each part, so that a failure costs only its own minutes.
+    for figures in measure(**options):
+        if out:
+            files.replace(out, [json.dumps(figures, indent=1), "\n"])
+    say(markdown(figures))
+
+
+def measure(
+    data: str,
+    problems: int,
+    store: Path,
+    offset: int,
+    parts: Sequence[str],
+    assignments: Sequence[str],
+    server_args: str,
+    ik: Path | None,
+) -> Iterator[dict[str, Any]]:
+    """The figures so far, after each part."""
+    from bench import decoding, product, server, textbook
+    from bench.contest import figures_of, needs_of
+    from bench.ik import rates as ik_rates
+    from bench.measuring import describe_machine, in_own_process
+    from bench.workload import workload_of
+
+    def is_next(part: str) -> bool:
+        if part in parts:
+            say(f"Measuring: {part}", err=True)
+        return part in parts
+
     program = shutil.which("llama-server")
-    if "server" in contestants and not program:
-        contestants.remove("server")
-        results.notes.append("llama-server is not on the PATH, so it was not measured.")
-    server_command = [program or "", *shlex.split(server_args)]
-    if store:
-        workload = workloads.workload_of(data, problems or 16, options)
-        for figures in real.measure(workload, store, offset, contestants, server_command):
-            if out:
-                replace(out, [json.dumps(figures | {"machine": results.machine}, indent=1), "\n"])
-        say("\n\n".join([real.markdown(figures), *results.notes]))
-        return
-    benchmark = Rounds(
-        results=results,
-        rivals=contestants,
-        server_command=server_command,
-        rounds=repeats or (1 if quick else 3),
-        out=out,
-    )
-    sizes = workloads.QUICK if quick else workloads.FULL
-    sizes = {
-        name: size._replace(problems=problems or size.problems) for name, size in sizes.items()
+    if "server" in parts and not program:
+        warn("llama-server is not on the PATH, so it is not measured")
+    workload = in_own_process(workload_of, data, problems, _read_options(assignments))
+    contestants: dict[str, Any] = {}
+    figures: dict[str, Any] = {
+        "model": workload.model.name,
+        "kernels": workload.kernels,
+        "threads": workload.settings.engine.threads,
+        "machine": describe_machine(),
+        "data": workload.source,
+        "problems": len(workload.questions),
+        "contestants": contestants,
     }
-    try:
-        if "small" in parts:
-            small = workloads.small_workload(data, sizes["small"], options)
-            benchmark.hold_contest("small", small, sizes["small"].reset_problems)
-        if "shape" in parts:
-            shape = workloads.shape_workload(sizes["shape"], options)
-            benchmark.hold_contest("shape", shape, sizes["shape"].reset_problems)
-        benchmark.probe(parts, options)
-    finally:
-        if results.contests or results.probes:
-            say(markdown(results))
+    if {"product", "server", "textbook"} & set(parts):
+        ours, theirs, figures["replayed_problems"] = needs_of(workload, store, offset)
+    if is_next("kernels"):
+        figures["decoding"] = in_own_process(decoding.against_stock, workload)
+        yield figures
+        if ik:
+            figures["ik"] = ik_rates(workload, ik)
+    if is_next("busy"):
+        figures["busy"] = in_own_process(decoding.beside_a_busy_process, workload)
+    yield figures
+    if is_next("product"):
+        run = in_own_process(product.run, workload)
+        contestants["product"] = figures_of(run, ours)
+        figures["best_full_batch"] = in_own_process(decoding.best_full_batch, workload, run.depth)
+        yield figures
+    # The rivals are stopped in full flow, so they alone are spared a run's thin end.
+    plain = workload.in_prose()
+    if program and is_next("server"):
+        # It is fastest with more slots than the product's default memory holds.
+        doubled = replace(plain.doubled(), seconds=SERVER_SECONDS)
+        run = in_own_process(server.run, doubled, [program, *shlex.split(server_args)])
+        contestants["server"] = figures_of(run, theirs)
+        yield figures
+    if is_next("textbook"):
+        run = in_own_process(textbook.run, replace(plain, seconds=TEXTBOOK_SECONDS))
+        contestants["textbook"] = figures_of(run, theirs, rereads=True)
+        yield figures
+    if is_next("solve"):
+        figures["solve"] = in_own_process(product.waits, workload.first(SOLVED_ALONE))
+        yield figures
 
 
-def _read_options(assignments: tuple[str, ...]) -> dict[str, Any]:
+def _read_options(assignments: Sequence[str]) -> dict[str, Any]:
     from mcts_cpu.settings import Settings
 
     options, known = {}, Settings().flat()

@@ -1,1 +1,1 @@
-"""The parts of scripts/benchmark.py: the workloads, a module a contestant, and the tables."""
+"""The parts of scripts/benchmark.py: the workload, a module for each contestant, and the tables."""

@@ -1,15 +1,20 @@
-"""What is measured of one contestant, in a process of its own."""
+"""What is measured of one contestant, in a process of its own, and on which machine."""
 
+import platform
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import llama_cpp
 import psutil
 
+from mcts_cpu import __version__
 from mcts_cpu.core.requests import Generate, Meter
 from mcts_cpu.core.state import Policy
 from mcts_cpu.scoring import is_correct
@@ -22,31 +27,28 @@ _SAMPLE_SECONDS = 0.25
 class Tally(NamedTuple):
     """One problem's work. `evaluated` is every token that went through the model."""
 
-    rollouts: int
     generated: int
     evaluated: int
-    reused: int
 
     @classmethod
-    def of(cls, rollouts: int, meter: Meter) -> "Tally":
-        generated = meter.generated_tokens
-        return cls(rollouts, generated, generated + meter.prompt_tokens, meter.reused_tokens)
+    def of(cls, meter: Meter) -> "Tally":
+        return cls(meter.generated_tokens, meter.generated_tokens + meter.prompt_tokens)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement:
     seconds: float
-    decode_seconds: float | None = None
     peak_bytes: int
     tallies: list[Tally]
-    iteration_ends: list[float] = field(default_factory=list)
     right: int | None = None
     """How many of its own answers were."""
+    depth: int | None = None
+    """How many tokens came before one that was evaluated, on average."""
     build: str | None = None
     """Of a llama.cpp other than the product's."""
 
-    def total(self, problems: int | None = None) -> Tally:
-        return Tally(*map(sum, zip(*self.tallies[:problems], strict=True)))
+    def total(self) -> Tally:
+        return Tally(*map(sum, zip(*self.tallies, strict=True)))
 
 
 class PeakMemory:
@@ -88,3 +90,20 @@ def warm_up_request(policy: Policy) -> Generate:
     """Goes before the clock, and caches the head that all prompts share, as in a long run."""
     prompt = policy.start("?").prompt
     return Generate(tokens=prompt.tokens, max_tokens=1, meter=prompt.meter)
+
+
+def describe_machine() -> dict[str, Any]:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, IndexError):
+        info = Path("/proc/cpuinfo").read_text()
+        facts = (re.findall(rf"{key}\s*: (.*)", info)[0] for key in ("name", "family", "model"))
+        processor = "{} (family {}, model {})".format(*facts)
+    return {
+        "processor": processor,
+        "memory_gb": round(psutil.virtual_memory().total / 1e9),
+        "system": f"{platform.system()} {platform.machine()}",
+        "python": platform.python_version(),
+        "mcts_cpu": __version__,
+        "llama_cpp_python": llama_cpp.__version__,
+        "features": llama_cpp.llama_print_system_info().decode().strip(" |"),
+    }

@@ -1,100 +1,74 @@
-"""This product: its searches, side by side on one engine, as the `run` command has them."""
+"""This product: a whole run, with its searches side by side, and `solve` on its own."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
 from mcts_cpu.core.driver import Task, complete, drive
 from mcts_cpu.engine.context import Context
+from mcts_cpu.engine.sampling import Logits
 from mcts_cpu.engine.scheduler import Slot
 from mcts_cpu.rewards import matches
 from mcts_cpu.search.batch import Batch
 from mcts_cpu.solver import Solver
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
-from .scripted import ScriptedPolicy
-from .workloads import Question, Workload
-
-Call = tuple[str, tuple[Any, ...]]
-"""A method of `Context`, and its arguments."""
+from .workload import Question, Workload
 
 
-@dataclass(frozen=True)
-class Recording:
-    warm_up: list[Call]
-    timed: list[Call]
-
-    @property
-    def slots(self) -> list[Slot]:
-        return [slot for name, given in self.timed if name == "decode" for slot in given[0]]
-
-
-def run(workload: Workload, on_start: Callable[[], None] = lambda: None) -> Measurement:
+def run(workload: Workload) -> Measurement:
     memory = PeakMemory()
     start_scorer()
-    ends: list[float] = []
     answers: list[tuple[str | None, str]] = []
+    depths: list[int] = []
+    decode = Context.decode
+
+    def noting_depths(context: Context, slots: Sequence[Slot]) -> Sequence[Logits]:
+        depths.extend(slot.position for slot in slots)
+        return decode(context, slots)
 
     def warm_up() -> Task[None]:
-        yield warm_up_request(scripted or solver.policy)
+        yield warm_up_request(solver.policy)
 
     def search(question: Question) -> Task[Tally]:
-        search = solver.search(*question, policy=scripted)
-        solution = yield from search.run(width=width, batch=batch)
+        search = solver.search(*question)
+        solution = yield from search.run(width=solver.settings.search.width, batch=batch)
         answers.append((solution.answer, question.answer))
-        return Tally.of(solution.rollouts, search.meter)
-
-    def on_iteration(*_progress: object) -> None:
-        ends.append(time.perf_counter() - started)
+        return Tally.of(search.meter)
 
     with Solver.of(workload.settings) as solver:
-        engine, script = solver.engine, workload.script
-        scripted = ScriptedPolicy(script, solver.settings.policy, engine) if script else None
-        assert engine is not None
-        complete(warm_up(), engine)
-        on_start()
-        decoded_before, started = engine.decode_seconds, time.perf_counter()
-        batch, width = Batch(solver.parallel), solver.settings.search.width
+        complete(warm_up(), solver.engine)
+        started, batch = time.perf_counter(), Batch(solver.parallel)
         tasks = (batch.hold(search(question)) for question in workload.questions)
-        tallies = dict(drive(tasks, engine, solver.parallel, on_iteration))
+        with patch.object(Context, "decode", noting_depths):
+            tallies = dict(drive(tasks, solver.engine, solver.parallel))
         return Measurement(
             seconds=time.perf_counter() - started,
-            decode_seconds=engine.decode_seconds - decoded_before,
             peak_bytes=memory.finish(),
-            tallies=[tallies[index] for index in sorted(tallies)],
-            iteration_ends=ends,
+            tallies=list(tallies.values()),
             right=sum(bool(matches(*each)) for each in answers),
+            depth=round(fmean(depths)),
         )
 
 
-def run_recorded(workload: Workload) -> tuple[Measurement, Recording]:
-    """Also note all that the engine asked of llama.cpp, for the bare loop to repeat."""
-    warm_up: list[Call] = []
-    with _noting_calls() as calls:
+def waits(workload: Workload) -> dict[str, Any]:
+    """Seconds to load the model, and then for each problem alone to its first word and answer."""
 
-        def on_start() -> None:
-            warm_up.extend(calls)
-            calls.clear()
+    def wait(problem: str) -> tuple[float, float]:
+        assert solver.engine
+        solver.engine.reset()
+        started, words = time.perf_counter(), []
+        search = solver.search(problem)
+        search.watch(lambda _text: words.append(time.perf_counter() - started))
+        solver.finish(search)
+        return words[0], time.perf_counter() - started
 
-        return run(workload, on_start), Recording(warm_up, calls)
-
-
-@contextmanager
-def _noting_calls() -> Iterator[list[Call]]:
-    calls: list[Call] = []
-
-    def noting(method: Callable[..., Any]) -> Callable[..., Any]:
-        def call(context: Context, *arguments: Any) -> Any:
-            calls.append((method.__name__, arguments))
-            return method(context, *arguments)
-
-        return call
-
-    with ExitStack() as stack:
-        for name, method in vars(Context).items():
-            if callable(method) and not name.startswith("_") and name != "close":
-                stack.enter_context(patch.object(Context, name, noting(method)))
-        yield calls
+    started = time.perf_counter()
+    alone = replace(workload.settings, engine=replace(workload.settings.engine, parallel=None))
+    with Solver.of(alone) as solver:
+        load = time.perf_counter() - started
+        first_word, answer = zip(*(wait(each.text) for each in workload.questions), strict=True)
+    return {"load": load, "first_word": first_word, "answer": answer}

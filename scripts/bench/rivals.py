@@ -19,13 +19,12 @@ from mcts_cpu.engine.template import chat_prompt
 from mcts_cpu.engine.vocabulary import Vocabulary
 from mcts_cpu.policy.model_policy import ModelPolicy
 
-from .scripted import ScriptedPolicy
-from .workloads import Workload
+from .workload import Workload
 
 T = TypeVar("T")
 
 Stream = Generator[int, None, None]
-"""One call of a rival. It puts its prompt's evaluated and reused tokens on the request's meter."""
+"""One call of a rival. It puts its prompt's evaluated tokens on the request's meter."""
 
 
 class Speller:
@@ -42,9 +41,7 @@ class Speller:
         return chat_prompt(self._template, self.vocabulary, system, user, thinking=thinking)
 
     def policy(self) -> Policy:
-        script, settings = self._workload.script, self._workload.settings
-        if script:
-            return ScriptedPolicy(script, settings.policy, None)
+        settings = self._workload.settings
         repair = find_slip if settings.repairs else None
         return ModelPolicy(cast(Engine, self), settings.policy, repair)
 
@@ -71,9 +68,7 @@ class Writer:
         healed = () if request.heal is None else (request.heal,)  # The rivals take it as it is.
         given, request = len(request.tokens), replace(request, tokens=[*request.tokens, *healed])
         path, temperature = list(request.tokens), request.sampling.temperature
-        if self._stream and (path, temperature) == (self._path, self._temperature):
-            request.meter.reused_tokens += len(path) - 1
-        else:
+        if not self._stream or (path, temperature) != (self._path, self._temperature):
             self.hang_up()
             self._stream, self._path, self._temperature = self._call(request), path, temperature
         text, reason = b"".join(map(self._vocabulary.piece, healed)), "end"
@@ -106,4 +101,3 @@ def seed_of(request: Generate) -> int:
 def note_prompt(request: Generate, evaluated: int) -> None:
     """Count as the product does: the last token evaluated is booked as the first generated."""
     request.meter.prompt_tokens += evaluated - 1
-    request.meter.reused_tokens += len(request.tokens) - evaluated

@@ -23,14 +23,12 @@ from mcts_cpu.rewards import matches
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
 from .rivals import Speller, Stream, Writer, note_prompt, seed_of
-from .workloads import Question, Workload
+from .workload import Question, Workload
 
 _LOOPBACK = "127.0.0.1"
 _PATIENCE_SECONDS = 600
 _UNMAPPED = {"LLAMA_ARG_MMAP": "0", "LLAMA_ARG_LOAD_MODE": "none"}
 """Weights are loaded as ours are. Builds spell the flag differently, but ignore a variable."""
-_LONE_BYTES = range(128, 256)
-"""Tokens of a random model that are not UTF-8, which the server answers with an error."""
 
 
 class ServerError(Exception):
@@ -42,7 +40,6 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
     memory = PeakMemory()
     start_scorer()
     slots = min(len(workload.questions), workload.settings.engine.parallel or 1)
-    banned = _LONE_BYTES if workload.script else ()
     idle: SimpleQueue[Writer] = SimpleQueue()
 
     def draw_solutions(question: Question) -> Tally:
@@ -60,10 +57,10 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
             writer.hang_up()
         finally:
             idle.put(writer)
-        return Tally.of(drawn, start.prompt.meter)
+        return Tally.of(start.prompt.meter)
 
     def warm_up(slot: int) -> None:
-        writer = Writer(partial(_call, port, slot, banned), speller.vocabulary)
+        writer = Writer(partial(_call, port, slot), speller.vocabulary)
         writer.write(warm_up_request(policy))
         idle.put(writer)
 
@@ -83,7 +80,7 @@ def run(workload: Workload, command: Sequence[str]) -> Measurement:
         )
 
 
-def _call(port: int, slot: int, banned: Sequence[int], request: Generate) -> Stream:
+def _call(port: int, slot: int, request: Generate) -> Stream:
     """Streamed, so that the solution can be ended by the product's rules: hanging up stops it."""
     body = {
         "prompt": list(request.tokens),
@@ -95,7 +92,6 @@ def _call(port: int, slot: int, banned: Sequence[int], request: Generate) -> Str
         "top_k": request.sampling.top_k,
         "top_p": request.sampling.top_p,
         "seed": seed_of(request),
-        "logit_bias": [[token, False] for token in banned],
         "stream": True,
         "return_tokens": True,
         "timings_per_token": True,

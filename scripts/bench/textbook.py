@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
 import llama_cpp
@@ -15,34 +15,32 @@ from mcts_cpu.settings import Settings
 
 from .measuring import Measurement, PeakMemory, Tally, start_scorer, warm_up_request
 from .rivals import Speller, Stream, Writer, note_prompt, seed_of
-from .workloads import Question, Workload
+from .workload import Question, Workload
 
 _TRIES = 8
 """Samples that a node gets to come up with a new step, as many as in the product."""
 
 
-def run(workload: Workload, resets: bool = False) -> Measurement:
-    """With `resets` the cache is emptied before each call. A whole rollout is one call."""
+def run(workload: Workload) -> Measurement:
+    """A whole rollout is one call, and the cache keeps the path of the last."""
     memory = PeakMemory()
     start_scorer()
-    with closing(_Llama(workload, resets)) as llama:
+    with closing(_Llama(workload)) as llama:
         speller = Speller(llama.model, workload)
         policy, writer = speller.policy(), Writer(llama.call, speller.vocabulary)
         writer.write(warm_up_request(policy))
-        llama.decode_seconds, started = 0.0, time.perf_counter()
+        started = time.perf_counter()
         tallies, deadline = [], time.monotonic() + workload.seconds
         for question in workload.questions:
             root = _Node(policy.start(question.text))
             (meter := root.state.prompt.meter).deadline = deadline
-            try:
-                rollouts = _search(root, question, policy, writer, workload.settings)
-            except BudgetSpent:
-                tallies.append(Tally.of(root.visits, meter))
+            with suppress(BudgetSpent):
+                _search(root, question, policy, writer, workload.settings)
+            tallies.append(Tally.of(meter))
+            if time.monotonic() > deadline:
                 break
-            tallies.append(Tally.of(rollouts, meter))
         return Measurement(
             seconds=time.perf_counter() - started,
-            decode_seconds=llama.decode_seconds,
             peak_bytes=memory.finish(),
             tallies=tallies,
         )
@@ -60,15 +58,13 @@ class _Node:
 
 def _search(
     root: _Node, question: Question, policy: Policy, writer: Writer, settings: Settings
-) -> int:
-    rollouts = 0
+) -> None:
     for _ in range(settings.search.iterations):
         path = [root]
         while not _is_finished(path[-1].state):
             node = path[-1]
             if child := _expand(node, policy, writer, settings.search.max_children):
                 path.append(child)
-                rollouts += 1
                 break
             path.append(_best_child(node, settings.search.c))
         state = path[-1].state
@@ -78,7 +74,6 @@ def _search(
         for node in path:
             node.visits += 1
             node.reward += reward
-    return rollouts
 
 
 def _expand(node: _Node, policy: Policy, writer: Writer, max_children: int) -> _Node | None:
@@ -107,7 +102,7 @@ def _is_finished(state: State) -> bool:
 class _Llama(llama_cpp.Llama):
     """Set up like the product's engine, and counting what it evaluates."""
 
-    def __init__(self, workload: Workload, resets: bool) -> None:
+    def __init__(self, workload: Workload) -> None:
         options = workload.settings.engine
         cache_type = getattr(llama_cpp, f"GGML_TYPE_{options.cache_type.upper()}")
         super().__init__(
@@ -122,19 +117,13 @@ class _Llama(llama_cpp.Llama):
             use_mmap=False,
             verbose=False,
         )
-        self.decode_seconds = 0.0
-        self._resets = resets
         self._last_evaluated = 0
 
     def eval(self, tokens: Sequence[int]) -> None:
-        started = time.perf_counter()
         super().eval(tokens)
-        self.decode_seconds += time.perf_counter() - started
         self._last_evaluated = len(tokens)
 
     def call(self, request: Generate) -> Stream:
-        if self._resets:
-            self.reset()
         sampling = request.sampling
         self.set_seed(seed_of(request))
         tokens = self.generate(
