@@ -77,6 +77,12 @@ def test_its_sweep_goes_on(cli):
     assert "Resuming: 2 of 4" in cli("sweep", *words, "--n", 2, "--out", "sweep").stderr
 
 
+def test_its_sweep_is_reported(cli):
+    cli("report", "sweep")
+    page = Path("sweep/report.html").read_text("utf-8")
+    assert "stub on sample, 1 problem" in page and "<td>1.0</td>" in page and "<td>2.0</td>" in page
+
+
 def test_its_runs_are_reported_and_exported(cli):
     cli("report", "vote", "tiny", "sweep/c=1.0", "--out", "page.html")
     assert "tiny-qwen2" in Path("page.html").read_text("utf-8")

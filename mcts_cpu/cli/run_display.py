@@ -14,72 +14,36 @@ from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
 from mcts_cpu.notation.number_words import counted
 from mcts_cpu.problems import Problem
+from mcts_cpu.runs.estimate import Course, Estimate
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.runner import Run
+from mcts_cpu.runs.searcher import Job
 from mcts_cpu.runs.summary import kind_of, unbroken_beginning
 from mcts_cpu.search.solution import Solution
 
 _SHOWN_CHARACTERS = 1000
 _LOGGED_LINES = 20
 """How often progress is reported where there is no terminal to draw a bar on."""
-
-
-class _Tally:
-    """The figures beside the bar."""
-
-    def __init__(self, earlier: list[Json], total: int) -> None:
-        self.records = list(earlier)
-        self._total = total
-        self._earlier = len(earlier)
-        self._started = time.perf_counter()
-        self._open: dict[str, Solution] = {}
-
-    def watch(self, problem: Problem, so_far: Solution) -> None:
-        self._open[problem.id] = so_far
-
-    def add(self, record: Json) -> None:
-        self._open.pop(record["id"], None)
-        self.records.append(record)
-
-    def __str__(self) -> str:
-        seconds = max(time.perf_counter() - self._started, 1e-9)
-        fresh = self.records[self._earlier :]
-        tokens = sum(record["generated_tokens"] for record in fresh)
-        searches = list(self._open.values())
-        tokens += sum(map(_tokens_now, searches))
-        parts = [f"{tokens / seconds:,.0f} tokens/s"]
-        # Easy problems end soonest, so an accuracy over all that have ended would run high.
-        first = unbroken_beginning(self.records)
-        if graded := [record for record in first if record["correct"] is not None]:
-            accuracy = sum(record["correct"] for record in graded) / len(graded)
-            kind = kind_of(graded[0])
-            parts.insert(0, f"accuracy {accuracy:.1%} on the first {len(first)} ({kind})")
-        if done := len(fresh) + sum(map(_budget_share, searches)):
-            left = seconds / done * (self._total - self._earlier - done)
-            parts.append(f"{duration(left)} left")
-        return ", ".join(parts)
-
-
-def _tokens_now(so_far: Solution) -> int:
-    return so_far.tree.state.prompt.meter.generated_tokens
-
-
-def _budget_share(so_far: Solution) -> float:
-    """How near a search is to its limit of iterations or of tokens, from 0 to 1."""
-    limits = so_far.tree.options
-    tokens = _tokens_now(so_far) / (limits.max_tokens or math.inf)
-    return max(tokens, so_far.iterations / limits.iterations)
+_FIRST_ESTIMATE_SECONDS = 30
+"""A line then says how long the work will take, and again each time that its age has doubled."""
+_LONG_SECONDS = 8 * 3600
 
 
 class Display:
-    """A progress bar, and the lines that go above it."""
+    """A progress bar with the time left, and the lines that go above it."""
+
+    unit = "problems"
 
     def __init__(
-        self, total: int, done: int, caption: object, *, verbose: bool, show_tree: bool
+        self, estimate: Estimate, deadline: float, *, verbose: bool, show_tree: bool
     ) -> None:
-        """`caption` is turned into text each time that the bar is drawn."""
+        self._estimate, courses = estimate, estimate.courses
+        self._deadline = deadline
         self._verbose = verbose
         self._show_tree = show_tree
+        self._estimate_due: float = _FIRST_ESTIMATE_SECONDS
+        self._total = sum(course.planned for course in courses)
+        self._done = self._total - sum(course.left for course in courses)
         self._console = console = Console(stderr=True)
         self.progress = Progress(
             BarColumn(20),
@@ -90,26 +54,81 @@ class Display:
             redirect_stdout=False,
             refresh_per_second=1,
         )
-        self._bar = self.progress.add_task("", total=total, completed=done, caption=caption)
+        self._bar = self.progress.add_task(
+            "", total=self._total, completed=self._done, caption=self
+        )
+        if self._done:
+            self.note(f"Resuming: {self._done} of {self._total} {self.unit} are done.")
+
+    def __str__(self) -> str:
+        """The figures beside the bar."""
+        left = self._estimate.seconds_left()
+        pace = f"{self._estimate.tokens_a_second:,.0f} tokens/s"
+        return f"{pace}, {duration(left)} left" if left else pace
 
     def note(self, text: str) -> None:
         self._console.out(printable(text), highlight=False)
 
-    def on_iteration(self, problem: Problem, so_far: Solution) -> None:
+    def on_iteration(self, course: Course, job: Job, so_far: Solution) -> None:
+        self._say_estimate()
         if self._verbose and so_far.history:
-            self.note(_iteration_line(problem, so_far))
+            self.note(_iteration_line(_name(course, job.problem.id), so_far))
 
-    def on_outcome(self, outcome: Outcome) -> None:
+    def on_outcome(self, course: Course, outcome: Outcome) -> None:
         record, tree = outcome
+        name = f"Problem {_name(course, record['id'])}"
+        self._done += 1
         self.progress.advance(self._bar)
         if record["error"]:
-            self.note(f"Problem {one_line(record['id'], 60)} failed: {record['error']}")
+            self.note(f"{name} failed: {record['error']}")
         if not record["simulated"]:
             for repair in record["repairs"]:
-                self.note(f"Problem {one_line(record['id'], 60)}, repaired: {repair}")
+                self.note(f"{name}, repaired: {repair}")
         if self._show_tree:
-            text = "\n".join([f"Problem {one_line(record['id'], 60)}", *tree_lines(tree), ""])
+            text = "\n".join([name, *tree_lines(tree), ""])
             (self.note if sys.stdout.isatty() and self._console.is_terminal else say)(text)
+        self._say_estimate()
+        if self.progress.disable and self._done % -(-self._total // _LOGGED_LINES) == 0:
+            self.note(f"{self._done}/{self._total} {self.unit}, {self}")
+
+    def _say_estimate(self) -> None:
+        spent = self._estimate.seconds_spent
+        if spent < self._estimate_due or not (left := self._estimate.seconds_left()):
+            return
+        self._estimate_due = 2 * spent
+        allowed = max(0, self._deadline - time.monotonic())
+        text = f"At the pace of the first {duration(spent)}, about {duration(left)} are left"
+        if left > allowed:
+            text += f", of which the time limit allows {allowed / left:.0%}"
+        elif left > _LONG_SECONDS and math.isinf(allowed):
+            text += " (--time-limit 8h would stop sooner)"
+        self.note(f"{text}.")
+
+
+class _RunDisplay(Display):
+    """Adds the accuracy so far."""
+
+    def __init__(
+        self, estimate: Estimate, earlier: list[Json], deadline: float, **shown: bool
+    ) -> None:
+        self._records = list(earlier)
+        super().__init__(estimate, deadline, **shown)
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, [accuracy_so_far(self._records), super().__str__()]))
+
+    def on_outcome(self, course: Course, outcome: Outcome) -> None:
+        self._records.append(outcome.record)
+        super().on_outcome(course, outcome)
+
+
+def accuracy_so_far(records: Sequence[Json]) -> str:
+    """Easy problems end soonest, so an accuracy over all that have ended would run high."""
+    first = unbroken_beginning(records)
+    if not (graded := [record for record in first if record["correct"] is not None]):
+        return ""
+    accuracy = sum(record["correct"] for record in graded) / len(graded)
+    return f"accuracy {accuracy:.1%} on the first {len(first)} ({kind_of(graded[0])})"
 
 
 def print_first_problem(problem: Problem) -> None:
@@ -120,26 +139,34 @@ def print_first_problem(problem: Problem) -> None:
     say(f"Its reference: {one_line(problem.answer or 'none, so it is not graded', 200)}", err=True)
 
 
-def follow(run: Run, total: int, *, verbose: bool, show_tree: bool) -> None:
-    """Drive a run to its end under a progress bar."""
-    tally = _Tally(run.earlier_records, total)
-    if tally.records:
-        say(f"Resuming: {len(tally.records)} of {total} problems are done.", err=True)
-    display = Display(total, len(tally.records), tally, verbose=verbose, show_tree=show_tree)
+def follow(
+    run: Run, deadline: float = math.inf, *, verbose: bool = False, show_tree: bool = False
+) -> None:
+    """Drive a run to its end or to the deadline, under a progress bar."""
+    course = Course(len(run.plan.problems), run.settings.search)
+    for record in run.earlier_records:
+        course.add(record)
+    estimate = Estimate([course])
+    estimate.begin(run.loaded.rows)
+    display = _RunDisplay(
+        estimate, run.earlier_records, deadline, verbose=verbose, show_tree=show_tree
+    )
 
-    def on_iteration(problem: Problem, so_far: Solution) -> None:
-        tally.watch(problem, so_far)
-        display.on_iteration(problem, so_far)
+    def on_iteration(_run: int, job: Job, so_far: Solution) -> None:
+        estimate.watch(course, job.index, so_far.iterations, so_far.tree.state.prompt.meter)
+        display.on_iteration(course, job, so_far)
 
     with display.progress:
-        for outcome in run.outcomes(on_iteration):
-            tally.add(outcome.record)
-            display.on_outcome(outcome)
-            if display.progress.disable and len(tally.records) % -(-total // _LOGGED_LINES) == 0:
-                display.note(f"{len(tally.records)}/{total} problems, {tally}")
+        for outcome in run.outcomes(on_iteration, deadline):
+            estimate.add(course, outcome.record)
+            display.on_outcome(course, outcome)
 
 
-def _iteration_line(problem: Problem, so_far: Solution) -> str:
+def _name(course: Course, problem_id: str) -> str:
+    return one_line(problem_id, 60) + (f" ({one_line(course.label, 40)})" if course.label else "")
+
+
+def _iteration_line(name: str, so_far: Solution) -> str:
     last = so_far.history[-1]
     found, best = (one_line(n.state.answer or "none", 40) for n in (last.rollout.leaf, last.best))
     origin = (
@@ -148,7 +175,7 @@ def _iteration_line(problem: Problem, so_far: Solution) -> str:
         else f"from depth {len(last.rollout.start.state.steps)}"
     )
     return (
-        f"{one_line(problem.id, 60)} iteration {so_far.iterations}: "
+        f"{name} iteration {so_far.iterations}: "
         f"{origin}, answer {found}, "
         f"reward {last.rollout.reward:.2f}, leading {best}, {last.generated_tokens} tokens"
     ) + "".join(f", repaired: {repair}" for repair in last.rollout.leaf.state.repairs)
@@ -178,6 +205,8 @@ def print_summary(summary: Json, folder: Path) -> None:
     )
     place = f", layers on the {summary['layers_on']}" if summary["layers_on"] else ""
     rows["Time"] = duration(summary["seconds"]) + place
+    if summary["kernels"]:
+        rows["Kernels"] = summary["kernels"]
     rows["Results"] = str(folder)
     for label, text in rows.items():
         say(f"  {label:<19}{text}")

@@ -1,10 +1,12 @@
 """The options of `run`, all of which `sweep` takes too, and the command that resumes either."""
 
+import math
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,7 @@ import click
 from mcts_cpu.cli.options import bundle, flags
 from mcts_cpu.cli.terminal import say
 from mcts_cpu.errors import InputError
+from mcts_cpu.limits import read_seconds
 from mcts_cpu.settings import RUN_OPTIONS
 
 if TYPE_CHECKING:
@@ -42,6 +45,11 @@ run_options = bundle(
         help="The CSV file that gets a row when the run completes.",
     ),
     click.option(
+        "--time-limit",
+        metavar="TIME",
+        help="Stop after so long, such as 8h or 1h30m. The same --out resumes.",
+    ),
+    click.option(
         "--scheduler",
         metavar="ADDRESS",
         help="Spread the problems over the workers of this Dask scheduler.",
@@ -49,6 +57,11 @@ run_options = bundle(
     click.option("--verbose", is_flag=True, help="Log each iteration."),
     click.option("--show-tree", is_flag=True, help="Print each tree, with visits and Q."),
 )
+
+
+def deadline_of(time_limit: str | None) -> float:
+    """A reading of `time.monotonic`."""
+    return time.monotonic() + (read_seconds(time_limit, needs_unit=True) or math.inf)
 
 
 def open_searcher(scheduler: str | None) -> "closing[Searcher]":

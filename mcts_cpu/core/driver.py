@@ -1,6 +1,8 @@
 """Advances many generators together, so that their requests share the engine's batches."""
 
+import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -245,11 +247,12 @@ def drive(
     engine: Backend | None,
     parallel: int = 1,
     on_progress: Callable[[int, Any], None] = lambda _index, _progress: None,
+    deadline: float = math.inf,
 ) -> Generator[tuple[int, T], None, None]:
     """Keep `parallel` tasks in flight, and yield each one's index and result as it ends.
 
-    An error is raised, and that or closing this cancels the others. Tasks that ask for nothing,
-    such as a simulator's, need no engine.
+    An error is raised. That, closing this, or `time.monotonic` passing the deadline cancels the
+    others. Tasks that ask for nothing, such as a simulator's, need no engine.
     """
     driver = engine.driver if engine else Driver()
     unstarted, jobs = enumerate(tasks), dict[int, Job]()
@@ -265,6 +268,8 @@ def drive(
             if not jobs:
                 return
             while not events:
+                if time.monotonic() > deadline:
+                    return
                 driver.step()
             index, (kind, value) = events.popleft()
             if kind == "progress":

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from mcts_cpu.errors import InputError
@@ -20,6 +21,19 @@ class BudgetSpent(Exception):
     """What had been written by then: a `Continuation`, which a policy turns into a `Step`."""
 
 
+class Source:
+    """Where costly replies come from: the engine and other threads, unless a subclass has them."""
+
+    def generate(self, request: "Generate") -> Generator[Any, Any, "Continuation"]:
+        return (yield request)
+
+    def compute(
+        self, start: Callable[..., "Future[Any]"], *arguments: Any
+    ) -> Generator[Any, Any, Sequence[Any]]:
+        """Wait for work whose result follows from its arguments, and is made of plain values."""
+        return (yield start(*arguments))
+
+
 @dataclass
 class Meter:
     """What one piece of work has cost, and what it may cost.
@@ -33,9 +47,12 @@ class Meter:
     """Given tokens that had to be evaluated."""
     reused_tokens: int = 0
     """Tokens of each request, given or chosen, that the cache already held."""
+    replayed_tokens: int = 0
+    """Those of the generated tokens that the source had on record."""
     max_tokens: float = math.inf
     deadline: float = math.inf
     """A reading of `time.monotonic`."""
+    source: Source = field(default=Source(), repr=False, compare=False)
 
     def check(self, wanted: int = 1) -> None:
         """Raise `BudgetSpent` unless `wanted` more tokens may be generated."""

@@ -50,13 +50,14 @@ class Chat:
         seed: int = 0,
     ) -> Task[str]:
         """What the model writes before `stop`, which does not count ahead of any text."""
-        reply = yield Generate(
+        request = Generate(
             tokens=conversation.tokens,
             max_tokens=max_tokens,
             meter=meter,
             sampling=_sampling(conversation, temperature, seed),
             stop=lambda text: bool(stop) and stop in text.lstrip(),
         )
+        reply = yield from meter.source.generate(request)
         text = reply.text.lstrip().partition(stop)[0] if stop else reply.text
         return text.strip()
 

@@ -114,7 +114,7 @@ class Writer:
             heal=heal,
         )
         try:
-            reply = yield request
+            reply = yield from request.meter.source.generate(request)
         except BudgetSpent as spent:
             spent.unfinished = _extended(begun, spent.unfinished)
             raise

@@ -69,13 +69,6 @@ def breakdown(runs: Sequence[StoredRun], field: str) -> dict[object, list[Json]]
     }
 
 
-def changed_options(runs: Sequence[StoredRun]) -> dict[str, list[object]]:
-    options = [run.summary["options"] for run in runs]
-    names = dict.fromkeys(name for each in options for name in each)
-    values = {name: [each.get(name) for each in options] for name in names}
-    return {name: row for name, row in values.items() if any(value != row[0] for value in row)}
-
-
 def cost_curve(run: StoredRun) -> list[Point]:
     """What the run would have scored and spent with fewer iterations."""
     graded = [record for record in run.records if record["correct"] is not None]

@@ -15,13 +15,20 @@ from mcts_cpu.report.markdown import typeset_markdown
 from mcts_cpu.report.trees import CHECKED_STEPS, pack_tree
 from mcts_cpu.report.typesetting import typeset, typeset_answer
 from mcts_cpu.runs.records import Json
-from mcts_cpu.runs.stored_run import StoredRun
+from mcts_cpu.runs.stored_run import StoredRun, changed_options
+from mcts_cpu.runs.sweep.grid import shown
+from mcts_cpu.runs.sweep.rows import by_kind, caption
+from mcts_cpu.runs.sweep.stored_sweep import StoredSweep
 from mcts_cpu.search.solution import STOP_REASONS, Solution
 
 _PACKAGE = "mcts_cpu.report"
 
 
-def runs_page(runs: Sequence[StoredRun], on_tree: Callable[[], None] = lambda: None) -> str:
+def runs_page(
+    runs: Sequence[StoredRun],
+    on_tree: Callable[[], None] = lambda: None,
+    sweeps: Sequence[StoredSweep] = (),
+) -> str:
     """The report. `on_tree` is called after each tree, since checking them takes the time."""
     rows = figures.align(runs)
     curves = [figures.cost_curve(run) for run in runs]
@@ -39,8 +46,15 @@ def runs_page(runs: Sequence[StoredRun], on_tree: Callable[[], None] = lambda: N
         "runs.html",
         scripts=("dom.js", "tree.js", "problems.js"),
         runs=columns,
+        sweeps=[
+            {
+                "name": sweep.path.resolve().name,
+                "tables": [(caption(group), group) for group in by_kind(sweep.rows)],
+            }
+            for sweep in sweeps
+        ],
         shared=sum(sum(map(bool, row)) > 1 for row in rows),
-        changed_options=figures.changed_options(runs),
+        changed_options=changed_options(runs),
         breakdowns={field: figures.breakdown(runs, field) for field in ("subject", "level")},
         chart=Chart(curves),
         problems=[_problem(row, runs, on_tree) for row in rows],
@@ -142,6 +156,7 @@ def _templates() -> Environment:
         "percent": "{:.1%}".format,
         "whole": "{:,.0f}".format,
         "counted": counted,
+        "shown": shown,
     }
     return environment
 

@@ -10,18 +10,17 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import distributed
 from distributed import Client, Future, KilledWorker, Queue, get_worker
 
 from mcts_cpu.errors import InputError
-from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome
-from mcts_cpu.runs.searcher import Job, Loaded, LocalSearcher, OnIteration, pin_auto
+from mcts_cpu.runs.searcher import Job, Loaded, LocalSearcher, OnIteration, Searched
 from mcts_cpu.settings import Settings
 
 _CONNECT_SECONDS = 5
@@ -37,11 +36,11 @@ _searcher_lock = threading.Lock()
 class _Order:
     """What every worker is told in one pass."""
 
-    settings: Settings
+    runs: Sequence[Settings]
     sha256: str | None
-    problems: dict[int, Problem]
+    jobs: dict[int, Job]
     todo: str
-    """The name of a queue of positions in the run."""
+    """The name of a queue of the jobs' numbers."""
     done: str
     """The name of a queue of outcomes."""
 
@@ -69,14 +68,21 @@ class ClusterSearcher:
                 time.sleep(_POLL_SECONDS)
             self._raise_failure(future)
             loaded: Loaded = future.result()
-        self._settings, self._sha256 = pin_auto(settings, loaded.settings.model), loaded.sha256
-        return loaded
+        self._sha256 = loaded.sha256
+        return replace(loaded, rows=1)
 
     def outcomes(
-        self, jobs: Iterable[Job], on_iteration: OnIteration, deadline: float = math.inf
-    ) -> Iterator[Outcome]:
+        self,
+        runs: Sequence[Settings],
+        jobs: Iterable[Job],
+        on_iteration: OnIteration,
+        deadline: float = math.inf,
+    ) -> Iterator[list[Searched]]:
         """Iterations happen elsewhere, so `on_iteration` is never called."""
-        left, fruitless_passes = dict(jobs), 0
+        # Workers cannot reach the folder, so they keep a record of steps in memory.
+        left = {number: replace(job, steps=None) for number, job in enumerate(jobs)}
+        owed = {(run, job.index): number for number, job in left.items() for run in job.runs}
+        fruitless_passes = 0
         while left and time.monotonic() < deadline:
             if fruitless_passes == _MOST_FRUITLESS_PASSES:
                 raise InputError(
@@ -84,11 +90,11 @@ class ClusterSearcher:
                     "problems; see their logs, and give them more memory or a lower --parallel"
                 )
             fruitless_passes += 1
-            for outcome in self._one_pass(dict(left), deadline):
+            for results in self._one_pass(runs, dict(left), deadline):
                 # A worker that was given up for lost may still deliver.
-                if left.pop(outcome.record["index"], None):
+                if left.pop(owed[results[0].run, results[0].outcome.record["index"]], None):
                     fruitless_passes = 0
-                    yield outcome
+                    yield results
                 if not left:
                     return
 
@@ -96,23 +102,25 @@ class ClusterSearcher:
         with suppress(OSError):
             self._client.close(timeout=1)
 
-    def _one_pass(self, problems: dict[int, Problem], deadline: float) -> Iterator[Outcome]:
+    def _one_pass(
+        self, runs: Sequence[Settings], jobs: dict[int, Job], deadline: float
+    ) -> Iterator[list[Searched]]:
         tasks: dict[str, Future] = {}
         with (
             self._naming_failures(),
             closing(Queue(client=self._client)) as todo,
             closing(Queue(client=self._client)) as done,
         ):
-            for index in problems:
-                todo.put(index)
-            order = _Order(self._settings, self._sha256, problems, todo.name, done.name)
+            for number in jobs:
+                todo.put(number)
+            order = _Order(runs, self._sha256, jobs, todo.name, done.name)
             try:
                 while time.monotonic() < deadline:
                     is_over = self._tend(tasks, order, queued=todo.qsize())
                     for message in done.get(batch=True):
-                        record, tree, decode_seconds = json.loads(message)
+                        results, decode_seconds = json.loads(message)
                         self.decode_seconds += decode_seconds
-                        yield Outcome(record, tree)
+                        yield [Searched(run, Outcome(*made), *cost) for run, made, *cost in results]
                     if is_over:
                         break
                     time.sleep(_POLL_SECONDS)
@@ -131,7 +139,7 @@ class ClusterSearcher:
             else:
                 self._raise_failure(task)
         for worker in workers - tasks.keys() if queued else ():
-            share = math.ceil(len(order.problems) / len(workers))
+            share = math.ceil(len(order.jobs) / len(workers))
             tasks[worker] = self._client.submit(_serve, order, share, workers=[worker], pure=False)
         return not queued and all(task.done() for task in tasks.values())
 
@@ -187,12 +195,14 @@ def _serve(order: _Order, most_at_once: int) -> None:
         closing(Queue(order.done)) as done,
         suppress(KeyboardInterrupt),
     ):
-        if _searcher.load(order.settings, order.sha256).sha256 != order.sha256:
+        if _searcher.load(order.runs[0], order.sha256).sha256 != order.sha256:
             raise InputError(f"{worker.address} has another file as --model than the run has")
-        jobs = ((index, order.problems[index]) for index in _drain(todo))
+        jobs = (order.jobs[number] for number in _drain(todo))
         reported = _searcher.decode_seconds
-        for outcome in _searcher.outcomes(jobs, stop_if_released, most_at_once=most_at_once):
-            done.put(json.dumps([*outcome, _searcher.decode_seconds - reported]))
+        for results in _searcher.outcomes(
+            order.runs, jobs, stop_if_released, most_at_once=most_at_once
+        ):
+            done.put(json.dumps([results, _searcher.decode_seconds - reported]))
             reported = _searcher.decode_seconds
 
 

@@ -4,7 +4,7 @@ import time
 from typing import Any, NamedTuple
 
 from mcts_cpu.core.driver import Task, report
-from mcts_cpu.core.requests import ContextOverflow
+from mcts_cpu.core.requests import ContextOverflow, Source
 from mcts_cpu.problems import Problem
 from mcts_cpu.rewards import matches
 from mcts_cpu.scoring import ScorerError, counting_solves
@@ -16,6 +16,7 @@ from mcts_cpu.solver import Solver
 Json = dict[str, Any]
 
 TOKEN_COUNTS = ("generated_tokens", "prompt_tokens", "reused_tokens")
+_METERED = (*TOKEN_COUNTS, "replayed_tokens")
 
 
 class Outcome(NamedTuple):
@@ -24,7 +25,9 @@ class Outcome(NamedTuple):
     tree: Json
 
 
-def search_problem(solver: Solver, index: int, problem: Problem, batch: Batch) -> Task[Outcome]:
+def search_problem(
+    solver: Solver, index: int, problem: Problem, batch: Batch, source: Source
+) -> Task[Outcome]:
     """A problem that cannot be searched or graded is recorded with the reason, as wrong.
 
     Its progress is first reported before any iteration.
@@ -35,6 +38,7 @@ def search_problem(solver: Solver, index: int, problem: Problem, batch: Batch) -
     search = None
     try:
         search = solver.search(problem.text, problem.answer)
+        search.meter.source = source
         yield from report(search.solution())
         solution = yield from search.run(width=solver.settings.search.width, batch=batch)
         tree = describe_tree(solution, problem.answer)
@@ -54,7 +58,7 @@ def search_problem(solver: Solver, index: int, problem: Problem, batch: Batch) -
         record["error"] = str(error)
     if search:
         record["iterations"] = len(search.history)
-        record |= {count: getattr(search.meter, count) for count in TOKEN_COUNTS}
+        record |= {count: getattr(search.meter, count) for count in _METERED}
     return Outcome(record | {"seconds": round(time.perf_counter() - started, 3)}, tree)
 
 
@@ -119,6 +123,7 @@ def _unsolved_record(solver: Solver, index: int, problem: Problem) -> Json:
         "kind": "answer-guided" if settings.is_guided else "blind",
         "simulated": solver.model is None,
         "repair": settings.repairs,
+        "kernels": solver.engine.kernels if solver.engine else None,
         "prediction": None,
         "correct": grade,
         "solution": "",
@@ -130,7 +135,7 @@ def _unsolved_record(solver: Solver, index: int, problem: Problem) -> Json:
         "first_rollout_correct": grade,
         "found": grade,
         "counting_correct": grade,
-        **dict.fromkeys(("iterations", "rollouts", *TOKEN_COUNTS), 0),
+        **dict.fromkeys(("iterations", "rollouts", *_METERED), 0),
         "error": None,
     }
 

@@ -19,7 +19,7 @@ from mcts_cpu.scoring import is_correct
 from mcts_cpu.settings import RUN_OPTIONS
 
 _OPTIONS = declared(*RUN_OPTIONS)
-_FREE_OPTIONS = {each.name for each, declaration in _OPTIONS if declaration.is_free}
+FREE_OPTIONS = {each.name for each, declaration in _OPTIONS if declaration.is_free}
 # What a folder that does not state an option was run with.
 _UNSTATED_OPTIONS = {each.name: each.default for each, _ in _OPTIONS if each.default is not None}
 
@@ -27,7 +27,7 @@ _UNSTATED_OPTIONS = {each.name: each.default for each, _ in _OPTIONS if each.def
 def fingerprint(options: Json) -> str:
     """Is equal for two commands that ask for the same results, in any release."""
     unused = {f.name for f, d in _OPTIONS if d.is_new and options[f.name] == f.default}
-    binding = {name: value for name, value in options.items() if name not in _FREE_OPTIONS | unused}
+    binding = {name: value for name, value in options.items() if name not in FREE_OPTIONS | unused}
     return digest(binding | {name: binding[name] or SAMPLING[name] for name in ("top_k", "top_p")})
 
 
@@ -65,7 +65,7 @@ def require_same_options(folder: RunFolder, options: Json) -> None:
     changes = [
         f"--{name.replace('_', '-')} {_show(stored[name])} (now {_show(value)})"
         for name, value in options.items()
-        if name in stored and name not in _FREE_OPTIONS and value != stored[name]
+        if name in stored and name not in FREE_OPTIONS and value != stored[name]
     ]
     if changes:
         raise InputError(

@@ -40,7 +40,7 @@ class RunFolder:
         """What the run was started with, or None if it has not been."""
         if not self._header.exists():
             return None
-        header = _parse(self._header.read_bytes(), self._header, {})
+        header = parse(self._header.read_bytes(), self._header, {})
         if header.get("format_version") != FORMAT_VERSION:
             raise InputError(
                 f"{self._header} is not in a format that this version of mcts_cpu reads"
@@ -54,7 +54,7 @@ class RunFolder:
             return []
         *lines, _half_written = self._records.read_bytes().split(b"\n")
         records = (
-            _parse(line, f"{self._records}, line {number}", shapes.record)
+            parse(line, f"{self._records}, line {number}", shapes.record)
             for number, line in enumerate(lines, 1)
             if line.strip()
         )
@@ -62,11 +62,11 @@ class RunFolder:
 
     def tree(self, record: Json) -> Json:
         path = self._tree_path(record)
-        return _parse(path.read_bytes(), path, lambda tree: shapes.tree(tree, record))
+        return parse(path.read_bytes(), path, lambda tree: shapes.tree(tree, record))
 
     def summary(self) -> Json | None:
         path = self._summary
-        return _parse(path.read_bytes(), path, {}) if path.exists() else None
+        return parse(path.read_bytes(), path, {}) if path.exists() else None
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -121,7 +121,7 @@ class RunFolder:
         return self.path / "trees" / f"{record['index']:05d}.json"
 
 
-def _parse(data: bytes, where: Path | str, shape: object) -> Json:
+def parse(data: bytes, where: Path | str, shape: object) -> Json:
     try:
         value = json.loads(data)
     except (ValueError, RecursionError):

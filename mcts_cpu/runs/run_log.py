@@ -45,7 +45,9 @@ class RunLog:
                     writer.writerow(_COLUMNS)
                 elif not text.endswith("\n"):
                     file.write("\n")
-                writer.writerow(_cell(values.get(name)) for name in reader.fieldnames or _COLUMNS)
+                writer.writerow(
+                    csv_cell(values.get(name)) for name in reader.fieldnames or _COLUMNS
+                )
 
     def _read(self) -> tuple[str, "csv.DictReader[str]"]:
         text = self._path.read_text("utf-8-sig", errors="replace") if self._path.exists() else ""
@@ -58,7 +60,7 @@ class RunLog:
         return text, reader
 
 
-def _cell(value: object) -> object:
+def csv_cell(value: object) -> object:
     if isinstance(value, list):
         value = "; ".join(map(str, value))
     if isinstance(value, float):

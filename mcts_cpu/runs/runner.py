@@ -9,11 +9,12 @@ from importlib.metadata import version
 
 from mcts_cpu import __version__
 from mcts_cpu.errors import InputError
+from mcts_cpu.problems import Problem
 from mcts_cpu.runs.plan import Plan
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.resuming import fingerprint, require_same_options
 from mcts_cpu.runs.run_folder import RunFolder
-from mcts_cpu.runs.searcher import OnIteration, Searcher, pin_auto
+from mcts_cpu.runs.searcher import Job, OnIteration, Searcher, pin_auto
 from mcts_cpu.runs.summary import summarize
 
 
@@ -25,14 +26,15 @@ class Run:
 
         `like` is the header of a run that this one is compared with, whose model it takes.
         """
-        self._problems = plan.problems
+        self.plan = plan
         self._searcher = searcher
         self._folder = folder
         stored, settings, sha256 = folder.header(), plan.settings, None
         if begun := stored or like:
             settings, sha256 = pin_auto(settings, begun["options"]["model"]), begun["model_sha256"]
         loaded = searcher.load(settings, sha256)
-        self.model_warning = loaded.warning
+        self.settings = pin_auto(settings, loaded.settings.model)
+        self.loaded = loaded
         options = loaded.settings.flat() | plan.selection
         header = {
             "run_id": secrets.token_hex(4),
@@ -54,23 +56,32 @@ class Run:
             raise InputError(f"--model is not the file that {place} was begun with")
         folder.begin(header)
         self.earlier_records = folder.records()
-
-    def outcomes(
-        self, on_iteration: OnIteration, *, first: int | None = None, deadline: float = math.inf
-    ) -> Iterator[Outcome]:
-        """Search what is left of the `first` problems. Each is on disk before it is yielded."""
-        searcher = self._searcher
-        done = {record["index"] for record in self.earlier_records}
-        jobs = [job for job in enumerate(self._problems[:first]) if job[0] not in done]
         # The clocks go on from the last record, so that they survive any kind of stop.
-        last = self.earlier_records[-1] if done else {"run_seconds": 0, "run_decode_seconds": 0}
-        started = time.perf_counter() - last["run_seconds"]
-        decode_offset = last["run_decode_seconds"] - searcher.decode_seconds
-        for outcome in searcher.outcomes(jobs, on_iteration, deadline):
-            outcome.record["run_seconds"] = round(time.perf_counter() - started, 3)
-            outcome.record["run_decode_seconds"] = round(decode_offset + searcher.decode_seconds, 3)
-            self._folder.add(outcome)
-            yield outcome
+        last = self.earlier_records[-1] if self.earlier_records else {}
+        self._seconds = last.get("run_seconds", 0.0)
+        self._decode_seconds = last.get("run_decode_seconds", 0.0)
+
+    def problems_left(self) -> list[tuple[int, Problem]]:
+        """Those that the folder lacked, each after its position."""
+        done = {record["index"] for record in self.earlier_records}
+        return [each for each in enumerate(self.plan.problems) if each[0] not in done]
+
+    def outcomes(self, on_iteration: OnIteration, deadline: float = math.inf) -> Iterator[Outcome]:
+        """Search what is left. Each is on disk before it is yielded."""
+        searcher, jobs = self._searcher, [Job(*each) for each in self.problems_left()]
+        clocks = time.perf_counter(), searcher.decode_seconds
+        for [searched] in searcher.outcomes([self.settings], jobs, on_iteration, deadline):
+            before, clocks = clocks, (time.perf_counter(), searcher.decode_seconds)
+            self.add(searched.outcome, clocks[0] - before[0], clocks[1] - before[1])
+            yield searched.outcome
+
+    def add(self, outcome: Outcome, seconds: float, decode_seconds: float) -> None:
+        """Store a problem, and put the run's clocks forward."""
+        self._seconds += seconds
+        self._decode_seconds += decode_seconds
+        outcome.record["run_seconds"] = round(self._seconds, 3)
+        outcome.record["run_decode_seconds"] = round(self._decode_seconds, 3)
+        self._folder.add(outcome)
 
     def close(self) -> Json:
         """Write the summary of what is on disk."""

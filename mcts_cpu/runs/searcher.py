@@ -2,26 +2,53 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from mcts_cpu.core.driver import Task, drive
-from mcts_cpu.core.requests import BudgetSpent
+from mcts_cpu.core.requests import Source
 from mcts_cpu.models.catalogue import CATALOGUE
 from mcts_cpu.models.resolve import find_copy
 from mcts_cpu.problems import Problem
 from mcts_cpu.runs.records import Outcome, search_problem
+from mcts_cpu.runs.replay import Replay
+from mcts_cpu.runs.shared_clock import Seconds, SharedClock
+from mcts_cpu.runs.step_record import StepRecord
 from mcts_cpu.search.batch import Batch
 from mcts_cpu.search.solution import Solution
 from mcts_cpu.settings import Settings
 from mcts_cpu.solver import Solver
 
-Job = tuple[int, Problem]
-"""A problem, after its position in the run."""
 
-OnIteration = Callable[[Problem, Solution], None]
+@dataclass(frozen=True)
+class Job:
+    """A problem that holds one row of the batch, while it is searched for some runs in turn."""
+
+    index: int
+    """Its position in those runs."""
+    problem: Problem
+    runs: Sequence[int] = (0,)
+    """Their places among the settings that the searcher is given."""
+    is_recorded: bool = False
+    """Whether its searches go through a record of steps, and so are charged as if alone."""
+    steps: Path | None = None
+    """The file that keeps that record."""
+
+
+class Searched(NamedTuple):
+    run: int
+    outcome: Outcome
+    seconds: float
+    """Its share of the time that it was open, and what its replayed steps once took."""
+    decode_seconds: float
+
+
+OnIteration = Callable[[int, Job, Solution], None]
+"""Is told which run a search is for, its job, and how far it has come."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +61,8 @@ class Loaded:
     """None for the stub."""
     layers_on: str | None = None
     warning: str | None = None
+    rows: int = 1
+    """How many rollouts fill a batch, where the searches can be watched."""
 
 
 class Searcher(Protocol):
@@ -44,9 +73,16 @@ class Searcher(Protocol):
         """Get ready to search with these settings, and if possible with the file of `sha256`."""
 
     def outcomes(
-        self, jobs: Iterable[Job], on_iteration: OnIteration, deadline: float = math.inf
-    ) -> Iterator[Outcome]:
-        """Each job's outcome, once, until `time.monotonic` passes the deadline."""
+        self,
+        runs: Sequence[Settings],
+        jobs: Iterable[Job],
+        on_iteration: OnIteration,
+        deadline: float = math.inf,
+    ) -> Iterator[list[Searched]]:
+        """Each job's outcomes, once, until `time.monotonic` passes the deadline.
+
+        The model that was loaded last serves all the runs.
+        """
 
     def close(self) -> None: ...
 
@@ -80,39 +116,55 @@ class LocalSearcher:
         if solver.model is None or solver.engine is None:
             return Loaded(solver.settings)
         self._keys.add(model_key(pin_auto(settings, solver.model.name)))
-        named, warning = replace(solver.settings, model=solver.model.name), solver.warnings
-        return Loaded(named, solver.model.sha256, solver.engine.placement, "; ".join(warning))
+        named = replace(solver.settings, model=solver.model.name)
+        warning = "; ".join(solver.warnings)
+        return Loaded(named, solver.model.sha256, solver.engine.placement, warning, solver.parallel)
 
     def outcomes(
         self,
+        runs: Sequence[Settings],
         jobs: Iterable[Job],
         on_iteration: OnIteration,
         deadline: float = math.inf,
         *,
         most_at_once: int | None = None,
-    ) -> Iterator[Outcome]:
+    ) -> Iterator[list[Searched]]:
         """A job is taken only when the batch has room for it."""
         assert self._solver is not None
-        solver, engine = self._solver, self._solver.engine
-        parallel = min(solver.parallel, most_at_once or solver.parallel)
-        batch, begun = Batch(parallel), list[Problem]()
+        solvers, engine = [Solver.of(each, self._solver) for each in runs], self._solver.engine
+        parallel = min(self._solver.parallel, most_at_once or self._solver.parallel)
+        batch, clock = Batch(parallel), SharedClock(self._read_clocks)
+        current: dict[int, tuple[int, Job]] = {}
 
-        def begin(job: Job) -> Task[Outcome]:
-            begun.append(job[1])
-            return batch.hold(search_problem(solver, *job, batch))
+        def search(number: int, job: Job) -> Task[list[Searched]]:
+            record, results = StepRecord(job.steps), []
+            for run in job.runs:
+                current[number] = run, job
+                replay = None
+                if engine and job.is_recorded:
+                    replay = Replay(record, clock, engine.vocabulary.decode)
+                with clock.share() as seconds:
+                    outcome = yield from search_problem(
+                        solvers[run], job.index, job.problem, batch, replay or Source()
+                    )
+                seconds += replay.saved_seconds if replay else 0
+                results.append(Searched(run, outcome, *seconds.tolist()))
+            return results
 
-        def on_progress(index: int, so_far: Solution) -> None:
-            on_iteration(begun[index], so_far)
-            if time.monotonic() > deadline:
-                raise BudgetSpent
+        def on_progress(number: int, so_far: Solution) -> None:
+            on_iteration(*current[number], so_far)
 
-        offset = self.decode_seconds - (engine.decode_seconds if engine else 0.0)
-        with suppress(BudgetSpent):
-            for _, outcome in drive(map(begin, jobs), engine, parallel, on_progress):
-                self.decode_seconds = offset + (engine.decode_seconds if engine else 0.0)
-                yield outcome
+        tasks = (batch.hold(search(*each)) for each in enumerate(jobs))
+        offset = self.decode_seconds - self._read_clocks()[1]
+        for _, results in drive(tasks, engine, parallel, on_progress, deadline):
+            self.decode_seconds = float(offset + self._read_clocks()[1])
+            yield results
 
     def close(self) -> None:
         if self._solver:
             self._solver.close()
         self._solver, self._keys = None, set()
+
+    def _read_clocks(self) -> Seconds:
+        engine = self._solver.engine if self._solver else None
+        return np.array([time.perf_counter(), engine.decode_seconds if engine else 0.0])

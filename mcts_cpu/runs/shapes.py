@@ -38,12 +38,12 @@ ROLLOUT = {
 def record(value: Json) -> Json:
     grade = None if value.get("reference") is None else bool
     return {
-        **dict.fromkeys(("index", "iterations", *TOKEN_COUNTS), _COUNT),
+        **dict.fromkeys(("index", "iterations", "replayed_tokens?", *TOKEN_COUNTS), _COUNT),
         **dict.fromkeys(("id", "problem", "kind"), str),
         **dict.fromkeys(("reference", "subject", "prediction", "error"), _TEXT),
         **dict.fromkeys(("correct", "first_rollout_correct", "found", "counting_correct"), grade),
         **dict.fromkeys(("run_seconds", "run_decode_seconds", "seconds"), float),
-        **{"level": (int, None), "forced": bool, "simulated": bool},
+        **{"level": (int, None), "forced": bool, "simulated": bool, "kernels?": _TEXT},
     }
 
 

@@ -1,5 +1,6 @@
 """A run read back from its folder, whether or not it has finished."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from mcts_cpu.errors import InputError
@@ -27,6 +28,13 @@ class StoredRun:
 
     def tree(self, record: Json) -> Json:
         return self._folder.tree(record)
+
+
+def changed_options(runs: Sequence[StoredRun]) -> dict[str, list[object]]:
+    options = [run.summary["options"] for run in runs]
+    names = dict.fromkeys(name for each in options for name in each)
+    values = {name: [each.get(name) for each in options] for name in names}
+    return {name: row for name, row in values.items() if any(value != row[0] for value in row)}
 
 
 def path_to(nodes: list[Json], number: int) -> list[int]:

@@ -50,6 +50,7 @@ def summarize(header: Json, records: Sequence[Json]) -> Json:
         "seconds": clock.get("run_seconds", 0.0),
         "decode_seconds": clock.get("run_decode_seconds", 0.0),
         "layers_on": header["layers_on"],
+        "kernels": None if header["simulated"] else _kernels(records),
         "model_sha256": header["model_sha256"],
         "options": options | {"n": header["n"]},
         "versions": header["versions"],
@@ -71,6 +72,11 @@ def first_gap(ended: Container[int]) -> int:
 def kind_of(result: Json) -> str:
     """What must be said beside the accuracy of a summary or a record."""
     return result["kind"] + (", simulated" if result["simulated"] else "")
+
+
+def _kernels(records: Sequence[Json]) -> str | None:
+    """They may change on a resume, or differ between workers. Older records all ran on stock."""
+    return " + ".join(dict.fromkeys(record.get("kernels") or "stock" for record in records)) or None
 
 
 def _share(records: Sequence[Json], field: str) -> float | None:

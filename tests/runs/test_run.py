@@ -18,7 +18,8 @@ from paths import DATA
 
 from mcts_cpu.cli.commands.run import command
 from mcts_cpu.cli.main import main
-from mcts_cpu.cli.run_display import _Tally
+from mcts_cpu.cli.run_display import accuracy_so_far
+from mcts_cpu.engine.engine import Engine
 from mcts_cpu.intervals import paired_difference, wilson_interval
 from mcts_cpu.runs import records
 from mcts_cpu.runs.run_folder import FORMAT_VERSION, RunFolder
@@ -197,6 +198,22 @@ def test_a_half_written_line_is_dropped_and_a_larger_n_extends(run):
     assert len(stored().records()) == 9
 
 
+def test_a_time_limit_ends_a_run_within_a_batch_and_may_change_on_a_resume(
+    run, tiny_model, monkeypatch
+):
+    step, steps = Engine.step, []
+    monkeypatch.setattr(Engine, "step", lambda engine: steps.append(1) or step(engine))
+    monkeypatch.setattr("time.monotonic", lambda: 60.0 * len(steps))
+    options = ["--model", tiny_model, "--data", "sample", "--n", 2, "--iterations", 1]
+    options += ["--max-rollout-tokens", 30, "--threads", 1, "--out", "out"]
+    code, output = run(*options, "--time-limit", "5m30s")
+    assert (code, len(steps), stored().summary()["complete"]) == (130, 6, False)
+    assert "0 of 2 problems" in output and "Stopped at the time limit. To resume: " in output
+    assert not Path("results/log.csv").exists()
+    assert run(*options, "--time-limit", "9d")[0] == 0
+    assert len(log_rows()) == 1
+
+
 def test_a_completed_run_is_logged_once(run):
     for _ in range(2):
         assert run(*STUB, "--n", 2, "--out", "out", "--threads", 1 + _)[0] == 0
@@ -275,7 +292,7 @@ def test_a_disk_that_fills_up_midway_loses_nothing(run, monkeypatch):
     """n=0 n=101 iterations=0 c=-1 c=nan c=inf max-children=0 max-depth=0 temperature=0
     temperature=nan top-k=0 top-p=1.5 top-p=nan ctx=0 threads=0 parallel=-2 gpu-layers=-2
     max-tokens=0 max-rollout-tokens=0 seed=-1 reward=luck strategy=best prompt-style=terse
-    cache-type=q2 iterations=many""".split(),  # noqa: SIM905
+    cache-type=q2 iterations=many time-limit=8 time-limit=0h""".split(),  # noqa: SIM905
 )
 def test_a_bad_option_gets_one_line_that_names_it(run, option):
     code, output = run(*STUB, f"--{option}")
@@ -350,8 +367,8 @@ def test_problems_that_end_early_do_not_flatter_an_unfinished_run(run):
     header = stored().header()
     by_index = {record["index"]: record for record in stored().records()}
     ended = [by_index[n] | {"correct": n != 1} for n in (5, 0, 3, 1)]
-    assert "accuracy 50.0% on the first 2 " in str(_Tally(ended, 6))
-    assert "accuracy" not in str(_Tally(ended[:1], 6))
+    assert "accuracy 50.0% on the first 2 " in accuracy_so_far(ended)
+    assert accuracy_so_far(ended[:1]) == ""
     assert "may be too high" in summarize(header, ended)["warnings"][0]
     assert summarize(header, [by_index[1], by_index[0]])["warnings"] == []
 

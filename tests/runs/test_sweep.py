@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,10 +14,11 @@ from random_models import write_tiny_qwen2
 
 from mcts_cpu.cli.main import group
 from mcts_cpu.engine.engine import Engine
+from mcts_cpu.engine.scheduler import Scheduler
 from mcts_cpu.errors import InputError
 from mcts_cpu.runs.run_folder import RunFolder
 from mcts_cpu.runs.sweep import plots
-from mcts_cpu.runs.sweep.pace import Headway, common_count, next_target, seconds_left
+from mcts_cpu.runs.sweep.pace import common_count, next_target
 from mcts_cpu.runs.sweep.plots import figures as draw_figures
 
 pytestmark = pytest.mark.slow
@@ -82,7 +84,7 @@ def test_the_default_grid_is_twelve_rows_from_four_ordinary_runs():
     ]
     assert len(list(Path("s").glob("*/run.json"))) == 4
     assert "stub-weak on sums, 2 problems, answer-guided, simulated" in result.stdout
-    assert "left for the whole grid" in result.stderr
+    assert "8/8 searches, the first 2 done in every cell" in result.stderr
     extended = invoke("run --n 3 --c 2 --iterations 200 --out s/c=2.0")
     assert "Resuming: 2 of 3" in extended.stderr
 
@@ -122,7 +124,7 @@ def test_an_interrupted_sweep_resumes_and_logs_each_row_once(monkeypatch):
     stored = after_problems(monkeypatch, 7, interrupt)
     stopped = invoke(line)
     assert stopped.return_value == 130 and not Path("results/log.csv").exists()
-    assert "sums, 1 problem," in stopped.stdout
+    assert "sums, 3 problems," in stopped.stdout and "table.csv" in stopped.stdout
     [folder] = Path("results/runs").iterdir()
     assert "sweep --grid c=0.5,2 --grid iterations=2,5 --data sums.csv --n 6" in stopped.stdout
 
@@ -137,10 +139,10 @@ def test_an_interrupted_sweep_resumes_and_logs_each_row_once(monkeypatch):
 def test_a_time_limit_compares_on_the_problems_that_all_have_finished(monkeypatch):
     line = "sweep --grid seed=0,1 --iterations 4"
     with monkeypatch.context() as patch:
-        after_problems(patch, 8, lambda: patch.setattr("time.monotonic", a_day_from_now))
+        after_problems(patch, 7, lambda: patch.setattr("time.monotonic", a_day_from_now))
         result = invoke(f"{line} --n 10 --out s --time-limit 8h")
     assert result.return_value == 0 and "The time limit is reached" in result.stdout
-    assert [len(RunFolder(Path(f"s/seed={seed}")).records()) for seed in (0, 1)] == [5, 3]
+    assert [len(RunFolder(Path(f"s/seed={seed}")).records()) for seed in (0, 1)] == [4, 3]
     invoke(f"{line} --n 3 --log three.csv")
     assert figures(logged()) == figures(logged("three.csv"))
     invoke(f"{line} --n 10 --out s")
@@ -148,10 +150,9 @@ def test_a_time_limit_compares_on_the_problems_that_all_have_finished(monkeypatc
 
 
 def test_rounds_grow_but_fit_the_time_that_is_left():
-    cells = [Headway(100, {0, 1, 2, 3, 5}, 50.0), Headway(100, set(range(10)), 200.0)]
-    assert common_count(cells) == 4
-    assert seconds_left(cells) == 95 * 10 + 90 * 20
-    assert [next_target(cells, seconds) for seconds in (1, 280, float("inf"))] == [5, 10, 20]
+    assert common_count([(100, {0, 1, 2, 3, 5}), (100, set(range(10)))]) == 4
+    allowances = (1, 280, float("inf"))
+    assert [next_target(4, 100, 96 * 30, seconds) for seconds in allowances] == [5, 10, 20]
 
 
 def test_any_option_can_be_swept():
@@ -223,6 +224,90 @@ def test_cells_share_a_model_but_not_its_cache(engines):
     assert tokens[0] == tokens[1] and tokens[2] == tokens[3] == logged()[-1]["generated_tokens"]
     in_sweep, alone = (RunFolder(Path(path)) for path in ("s/prompt-style=few-shot_c=2.0", "alone"))
     assert in_sweep.header()["options"] == alone.header()["options"]
+
+
+@pytest.fixture
+def batches(monkeypatch):
+    """How many requests were open at each batch."""
+    evaluate, sizes = Scheduler._evaluate, []
+
+    def counted(scheduler, claims):
+        sizes.append(len(scheduler._lanes))
+        evaluate(scheduler, claims)
+
+    monkeypatch.setattr(Scheduler, "_evaluate", counted)
+    return sizes
+
+
+def test_four_values_of_c_cost_the_model_what_one_does(engines, batches):
+    options = f"--model a.gguf {TINY_RUN} --n 4 --parallel 4 --iterations 4"
+    invoke(f"run {options} --width 1 --log alone.csv")
+    alone, batches[:] = len(batches), []
+    invoke(f"sweep {options} --out s")
+    assert len(batches) <= alone and batches[0] == 4
+    [expected] = logged("alone.csv")
+    assert [row["generated_tokens"] for row in logged()] == [expected["generated_tokens"]] * 4
+    first, last = (RunFolder(Path(f"s/c={c}")) for c in (0.5, 2.0))
+    assert all(each["replayed_tokens"] == each["generated_tokens"] for each in last.records())
+    # The last cell wrote nothing, and is still given the model's time.
+    assert last.summary()["decode_seconds"] == pytest.approx(
+        first.summary()["decode_seconds"], abs=0.01
+    )
+    assert last.summary()["decode_seconds"] > 0
+
+
+@pytest.mark.parametrize("axis", ["temperature=0.5,1", "width=1,2"])
+def test_cells_that_write_otherwise_or_are_timed_share_only_the_batch(engines, batches, axis):
+    invoke(f"sweep --model a.gguf {TINY_RUN} --parallel 4 --grid {axis} --out s")
+    records = [r for path in Path("s").glob("*=*") for r in RunFolder(path).records()]
+    assert [record["replayed_tokens"] for record in records] == [0] * 4
+    assert batches[0] == 4
+
+
+def test_a_stop_within_a_problem_loses_at_most_a_step(engines, batches, monkeypatch):
+    line = f"sweep --model a.gguf {TINY_RUN} --n 1 --iterations 8 --grid c=1,2"
+    invoke(f"{line} --log whole.csv")
+    whole, batches[:] = len(batches), []
+    with monkeypatch.context() as patch:
+        patch.setattr("time.monotonic", lambda: 86400.0 * (len(batches) > whole * 0.8))
+        with pytest.raises(InputError, match="ended before every cell had finished a problem"):
+            invoke(f"{line} --out s --time-limit 1h")
+    batches.clear()
+    invoke(f"{line} --out s")
+    assert 0 < len(batches) < whole / 2
+    assert figures(logged()) == figures(logged("whole.csv"))
+
+
+def test_several_models_take_turns(monkeypatch):
+    after_problems(monkeypatch, 12, interrupt)
+    stopped = invoke("sweep --iterations 2 --grid model=stub,stub-weak")
+    assert "sums, 5 problems," in stopped.stdout
+
+
+def test_the_table_is_saved_and_reported():
+    line = "sweep --n 3 --grid iterations=2,6 --out s --grid"
+    assert f"Table: {Path('s/table.csv')}" in invoke(line, "system-prompt==1+1,<b>").stdout
+    table = logged("s/table.csv")
+    assert [row["system_prompt"] for row in table] == ["'=1+1"] * 2 + ["<b>"] * 2
+    for name in ("iterations", "accuracy", "generated_tokens", "time_sec", "kind"):
+        assert [row[name] for row in table] == [row[name] for row in logged()]
+
+    CliRunner().invoke(group, ["report", "s"], catch_exceptions=False)
+    page = Path("s/report.html").read_text("utf-8").partition("The sweep s")[2]
+    lines = page.partition("</table>")[0].split("<tr>")[2:]
+    shown = [re.findall("<td>(.*?)</td>", line) for line in lines]
+    assert [(cells[0], cells[1], cells[2], cells[6].replace(",", "")) for cells in shown] == [
+        (prompt, row["iterations"], f"{float(row['accuracy']):.1%}", row["generated_tokens"])
+        for prompt, row in zip(["=1+1"] * 2 + ["&lt;b&gt;"] * 2, table, strict=True)
+    ]
+
+
+@pytest.mark.parametrize("state", ["[", '{"iterations": [0]}', '{"cells": ["../s"]}'])
+def test_a_damaged_sweep_is_refused_by_the_report(state):
+    invoke("sweep --n 1 --iterations 1 --out s")
+    Path("s/sweep.json").write_text(state)
+    with pytest.raises(InputError, match=r"sweep.json is damaged|holds no finished problem"):
+        CliRunner().invoke(group, ["report", "s"], catch_exceptions=False)
 
 
 def test_one_model_is_held_at_a_time(engines):

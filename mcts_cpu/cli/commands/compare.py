@@ -135,9 +135,9 @@ def _run_live(
                 require_same_plan(folder, plan)
                 like = next((earlier.header for earlier in runs.values()), None)
                 run = Run(plan, searcher, folder, like=like)
-                for warning in filter(None, [plan.warning, run.model_warning]):
+                for warning in filter(None, [plan.warning, run.loaded.warning]):
                     warn(warning)
-                follow(run, len(plan.problems), verbose=False, show_tree=False)
+                follow(run)
                 run.close()
             runs[arm] = StoredRun(folder.path)
     return runs

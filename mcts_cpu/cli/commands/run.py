@@ -1,5 +1,6 @@
 """`run`: search a set of problems and report the accuracy."""
 
+import time
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.run_options import command_again, open_searcher, run_options
+from mcts_cpu.cli.run_options import command_again, deadline_of, open_searcher, run_options
 from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 
 
@@ -16,12 +17,14 @@ from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 def command(
     out: Path | None,
     log: Path,
+    time_limit: str | None,
     scheduler: str | None,
     verbose: bool,
     show_tree: bool,
     **options: Any,
 ) -> int:
     """Search a set of problems and report the accuracy."""
+    deadline = deadline_of(time_limit)
     from mcts_cpu.cli.run_display import follow, print_first_problem, print_summary
     from mcts_cpu.runs.plan import Plan
     from mcts_cpu.runs.resuming import require_same_plan, unfinished_run
@@ -47,10 +50,10 @@ def command(
         with open_searcher(scheduler) as searcher:
             say(f"If this run stops, it resumes with: {again(folder.path)}", err=True)
             run = Run(plan, searcher, folder)
-            if run.model_warning:
-                warn(run.model_warning)
+            if run.loaded.warning:
+                warn(run.loaded.warning)
             with suppress(KeyboardInterrupt):
-                follow(run, len(plan.problems), verbose=verbose, show_tree=show_tree)
+                follow(run, deadline, verbose=verbose, show_tree=show_tree)
             summary = run.close()
     try:
         if summary["complete"]:
@@ -59,5 +62,6 @@ def command(
         print_summary(summary, folder.path)
     if summary["complete"]:
         return int(summary["failed"] == summary["n"])
-    say(f"Stopped. To resume: {again(folder.path)}")
+    cause = " at the time limit" if time.monotonic() > deadline else ""
+    say(f"Stopped{cause}. To resume: {again(folder.path)}")
     return INTERRUPTED

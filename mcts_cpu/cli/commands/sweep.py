@@ -1,8 +1,6 @@
 """`sweep`: make a run for each cell of a grid of options, and compare them."""
 
 import csv
-import math
-import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,10 +8,15 @@ from typing import Any
 
 import click
 
-from mcts_cpu.cli.run_options import command_again, is_given, open_searcher, run_options
+from mcts_cpu.cli.run_options import (
+    command_again,
+    deadline_of,
+    is_given,
+    open_searcher,
+    run_options,
+)
 from mcts_cpu.cli.terminal import INTERRUPTED, say, warn
 from mcts_cpu.errors import InputError
-from mcts_cpu.limits import read_seconds
 
 
 @click.command("sweep")
@@ -23,11 +26,6 @@ from mcts_cpu.limits import read_seconds
     metavar="NAME=A,B",
     help="Values of one option below; may be repeated.  "
     "[default: c=0.5,1.0,1.4,2.0 and iterations=50,100,200]",
-)
-@click.option(
-    "--time-limit",
-    metavar="TIME",
-    help="Such as 8h or 1h30m. Then compare on the problems that every cell has finished.",
 )
 @click.option(
     "--plots",
@@ -48,8 +46,11 @@ def command(
     show_tree: bool,
     **options: Any,
 ) -> int:
-    """Run a grid of options, and compare its cells in a table and plots."""
-    deadline = time.monotonic() + (read_seconds(time_limit, needs_unit=True) or math.inf)
+    """Run a grid of options, and compare its cells in a table and plots.
+
+    At --time-limit or Ctrl-C they are compared on the problems that every cell has finished.
+    """
+    deadline = deadline_of(time_limit)
     axes = _parse_grid(grid, sweepable=list(options))
     from mcts_cpu.cli.run_display import print_first_problem
     from mcts_cpu.cli.sweep_display import SweepDisplay, print_table
@@ -57,6 +58,7 @@ def command(
     from mcts_cpu.runs.run_log import RunLog
     from mcts_cpu.runs.sweep.grid import DEFAULT_GRID, cells_of
     from mcts_cpu.runs.sweep.sweeper import Sweep
+    from mcts_cpu.runs.sweep.table import write_table
 
     again = partial(command_again, "mcts_cpu sweep")
     default_axes = {name: values for name, values in DEFAULT_GRID.items() if not is_given(name)}
@@ -79,6 +81,7 @@ def command(
         except KeyboardInterrupt:
             if rows := sweep.rows():
                 print_table(rows)
+                say(f"Table: {write_table(rows, sweep.path)}")
             say(f"Stopped. To resume: {again(sweep.path)}")
             return INTERRUPTED
         rows = sweep.rows()
@@ -95,6 +98,7 @@ def command(
     say(f"Runs: {sweep.path}\nLog: {log}")
     for path in draw_plots(rows, plots):
         say(f"Plot: {path}")
+    say(f"Table: {write_table(rows, sweep.path)}")
     if not sweep.is_complete:
         say(f"The time limit is reached. To go on: {again(sweep.path)}")
     return 0

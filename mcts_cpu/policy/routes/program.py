@@ -57,7 +57,7 @@ def next_step(writer: Writer, state: State, draw: int | None) -> Task[Step]:
 def _execute(writer: Writer, state: State, step: Step, code: str) -> Task[Step]:
     done = state.executions
     earlier = [each.code for each in done if not is_timeout(each.error)]
-    output, error = yield start_program(code, earlier)
+    output, error = yield from state.prompt.meter.source.compute(start_program, code, earlier)
     # A token has at least a byte, so this much fits the context.
     room = min(_SHOWN_BYTES, writer.context_left(state.then(step)) // 2 - 20)
     execution = Execution(code, _shortened(output, room), error and _shortened(error, room))

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import cache
 from itertools import product
 from typing import Any
@@ -12,7 +12,9 @@ from mcts_cpu.limits import require_number
 from mcts_cpu.problems import load_problems
 from mcts_cpu.runs.plan import Plan
 from mcts_cpu.runs.records import Json
+from mcts_cpu.runs.resuming import FREE_OPTIONS, digest
 from mcts_cpu.runs.searcher import model_key
+from mcts_cpu.settings import Settings
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -32,29 +34,47 @@ class Cell:
     def label(self) -> str:
         return label_of(self.values)
 
+    def team(self, loaded: Settings | None = None) -> str:
+        """Is equal for cells whose steps the model writes alike, so that they can share them.
+
+        Given the settings as they were loaded, it does not depend on which defaults were typed.
+        """
+        settings = loaded or self.plan.settings
+        model = {name: settings.flat()[name] for name in ("model", "quant", "ctx", "cache_type")}
+        # An option that changes only the speed is swept in order to be timed.
+        timed = {name: value for name, value in self.values.items() if name in FREE_OPTIONS}
+        return digest(model | asdict(settings.policy) | timed)
+
     @property
     def folder_name(self) -> str:
         """The label where every file system can tell it from the others, else marked by a hash."""
         name = self.label.replace(", ", "_") or "run"
         plain = file_name(name)
-        digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:8]
-        return name if plain == name else f"{plain}_{digest}"
+        mark = hashlib.sha256(ascii(name).encode()).hexdigest()[:8]
+        return name if plain == name else f"{plain}_{mark}"
 
 
 def cells_of(options: Json, grid: Grid) -> list[Cell]:
-    """Those that can share a loaded model are neighbours."""
     axes = {name: list(dict.fromkeys(values)) for name, values in grid.items()}
     budgets = axes.pop("iterations", [options["iterations"]])
     require_number("iterations", min(budgets), at_least=1)
     load = cache(load_problems)
-    by_model: dict[str, list[Cell]] = {}
+    cells = []
     for combination in product(*axes.values()):
         values = dict(zip(axes, combination, strict=True))
         plan = Plan.of(options | values | {"iterations": max(budgets)}, load)
         # A greedy run has one iteration, whatever is asked for.
         own_budgets = sorted({min(budget, plan.settings.search.iterations) for budget in budgets})
-        by_model.setdefault(model_key(plan.settings), []).append(Cell(values, plan, own_budgets))
-    return [cell for cells in by_model.values() for cell in cells]
+        cells.append(Cell(values, plan, own_budgets))
+    return [cell for together in by_model(cells) for cell in together]
+
+
+def by_model(cells: Iterable[Cell]) -> list[list[Cell]]:
+    """In groups that one loaded model can serve."""
+    groups: dict[str, list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault(model_key(cell.plan.settings), []).append(cell)
+    return list(groups.values())
 
 
 def label_of(values: Json) -> str:
@@ -63,7 +83,7 @@ def label_of(values: Json) -> str:
 
 def shown(value: object) -> str:
     """An option's value as it is typed."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return "+".join(map(str, value))
     return str(value).lower() if isinstance(value, bool) else str(value)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from mcts_cpu.runs.records import Json
 from mcts_cpu.runs.run_folder import RunFolder
 from mcts_cpu.runs.summary import kind_of, summarize
-from mcts_cpu.runs.sweep.grid import Cell
 from mcts_cpu.scoring import counting_solves
 
 
@@ -27,19 +26,19 @@ class Row:
         return self.summary["generated_tokens"] / self.summary["n"]
 
 
-def rows_of(cell: Cell, folder: RunFolder, count: int) -> list[Row]:
+def rows_of(folder: RunFolder, values: Json, budgets: Sequence[int], count: int) -> list[Row]:
     """One row a budget, on the first `count` problems."""
     header, everything = folder.header() or {}, folder.records()
     whole = summarize(header, everything)
     records = [record for record in everything if record["index"] < count]
-    *smaller, largest = cell.budgets
+    *smaller, largest = budgets
     by_budget: dict[int, list[Json]] = {budget: [] for budget in smaller}
     for record in records if smaller else []:
         tree = folder.tree(record)
         for budget in smaller:
             by_budget[budget].append(_record_at(budget, record, tree))
     # A model and a data set go by their names, not by where they are kept.
-    values = cell.values | {name: whole[name] for name in ("model", "data") if name in cell.values}
+    values = values | {name: whole[name] for name in ("model", "data") if name in values}
 
     def row(budget: int, records: list[Json]) -> Row:
         options = header["options"] | {"iterations": budget}

@@ -1,4 +1,4 @@
-"""A sweep's folder, and the rounds in which its cells advance."""
+"""A sweep's folder, and the order in which its cells advance."""
 
 import json
 import math
@@ -11,45 +11,54 @@ from typing import Protocol
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem
+from mcts_cpu.runs.estimate import Course, Estimate
 from mcts_cpu.runs.records import Json, Outcome
 from mcts_cpu.runs.resuming import digest, fingerprint, require_same_plan
 from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
 from mcts_cpu.runs.runner import Run
-from mcts_cpu.runs.searcher import Searcher
-from mcts_cpu.runs.sweep.grid import Cell
-from mcts_cpu.runs.sweep.pace import Headway, common_count, next_target
+from mcts_cpu.runs.searcher import Job, Searcher
+from mcts_cpu.runs.sweep.grid import Cell, by_model
+from mcts_cpu.runs.sweep.pace import common_count, next_target
 from mcts_cpu.runs.sweep.rows import Row, rows_of
+from mcts_cpu.runs.sweep.stored_sweep import STATE_FILE
 from mcts_cpu.search.solution import Solution
-
-_STATE_FILE = "sweep.json"
 
 
 class Watcher(Protocol):
-    def on_cell(self, cell: Cell, run: Run) -> None: ...
+    def on_run(self, run: Run) -> None: ...
 
-    def on_iteration(self, problem: Problem, so_far: Solution) -> None: ...
+    def on_iteration(self, course: Course, job: Job, so_far: Solution) -> None: ...
 
-    def on_outcome(self, outcome: Outcome) -> None: ...
-
-    def on_round_end(self) -> None: ...
+    def on_outcome(self, course: Course, outcome: Outcome) -> None: ...
 
 
 class Sweep:
     def __init__(self, cells: Sequence[Cell], path: Path | None) -> None:
         self.path = path or RunFolder.new("sweep-").path
-        self.headway = {cell: Headway(len(cell.plan.problems)) for cell in cells}
+        self.courses = {
+            cell: Course(
+                len(cell.plan.problems), cell.plan.settings.search, cell.team(), cell.label
+            )
+            for cell in cells
+        }
+        self.estimate = Estimate(list(self.courses.values()))
         self._folders = {cell: RunFolder(self.path / cell.folder_name) for cell in cells}
         self._request = digest({cell.label: fingerprint(cell.plan.options) for cell in cells})
 
     @property
     def is_complete(self) -> bool:
-        return not any(cell.left for cell in self.headway.values())
+        return not any(course.left for course in self.courses.values())
+
+    @property
+    def common_count(self) -> int:
+        return common_count([(each.planned, each.ended) for each in self.courses.values()])
 
     def unfinished_twin(self) -> Path | None:
         """The latest default folder that holds this sweep, unfinished."""
-        for file in sorted(DEFAULT_RUNS.glob(f"*/{_STATE_FILE}"), reverse=True):
-            with suppress(OSError, ValueError):
-                if json.loads(file.read_bytes()) == {"request": self._request, "complete": False}:
+        for file in sorted(DEFAULT_RUNS.glob(f"*/{STATE_FILE}"), reverse=True):
+            with suppress(OSError, ValueError, LookupError, TypeError):
+                state = json.loads(file.read_bytes())
+                if state["request"] == self._request and not state["complete"]:
                     return file.parent
         return None
 
@@ -65,43 +74,78 @@ class Sweep:
                 stack.enter_context(folder.writing())
                 require_same_plan(folder, cell.plan)
                 for record in folder.records():
-                    self.headway[cell].add(record)
+                    self.courses[cell].add(record)
             yield
 
     def advance(self, searcher: Searcher, watcher: Watcher, deadline: float = math.inf) -> None:
-        """Go round the cells until all are complete, or `time.monotonic` passes the deadline.
+        """Search until all the cells are complete, or `time.monotonic` passes the deadline.
 
-        A finished sweep gets a round too, as only loading the model shows that it is the same.
+        Cells of one model share its batches. Several models take turns in rounds, so that a stop
+        finds them equally far. A finished sweep gets a round too, as only loading the model shows
+        that it is the same.
         """
+        groups = by_model(self.courses)
+        target = planned = max(course.planned for course in self.courses.values())
         while True:
-            target = next_target(self.headway.values(), deadline - time.monotonic())
-            for cell in self._folders:
+            if len(groups) > 1:
+                left, allowed = self.estimate.seconds_left(), deadline - time.monotonic()
+                target = next_target(self.common_count, planned, left, allowed)
+            for cells in groups:
                 if time.monotonic() > deadline:
                     return
-                self._advance_cell(cell, searcher, watcher, target, deadline)
-            if self.is_complete or time.monotonic() > deadline:
+                self._advance_together(cells, searcher, watcher, target, deadline)
+            if self.is_complete:
                 return
-            watcher.on_round_end()
 
     def rows(self) -> list[Row]:
         """Every cell at every budget, on the problems that all the cells have finished."""
-        if not (count := common_count(self.headway.values())):
+        if not (count := self.common_count):
             return []
-        return [row for each in self._folders.items() for row in rows_of(*each, count)]
+        return [
+            row
+            for cell, folder in self._folders.items()
+            for row in rows_of(folder, cell.values, cell.budgets, count)
+        ]
 
-    def _advance_cell(
-        self, cell: Cell, searcher: Searcher, watcher: Watcher, target: int, deadline: float
+    def _advance_together(
+        self, cells: list[Cell], searcher: Searcher, watcher: Watcher, target: int, deadline: float
     ) -> None:
-        run = Run(cell.plan, searcher, self._folders[cell], like=self._begun_like(cell))
-        try:
+        courses, runs = [self.courses[cell] for cell in cells], list[Run]()
+
+        def on_iteration(run: int, job: Job, so_far: Solution) -> None:
+            meter = so_far.tree.state.prompt.meter
+            self.estimate.watch(courses[run], job.index, so_far.iterations, meter)
+            watcher.on_iteration(courses[run], job, so_far)
+
+        with ExitStack() as stack:
+            for cell in cells:
+                folder = self._folders[cell]
+                runs.append(Run(cell.plan, searcher, folder, like=self._begun_like(cell)))
+                stack.callback(runs[-1].close)
+                watcher.on_run(runs[-1])
+            self.estimate.begin(runs[-1].loaded.rows)
             self._write_state()
-            watcher.on_cell(cell, run)
-            for outcome in run.outcomes(watcher.on_iteration, first=target, deadline=deadline):
-                self.headway[cell].add(outcome.record)
-                watcher.on_outcome(outcome)
-        finally:
-            run.close()
-            self._write_state()
+            stack.callback(self._write_state)
+            settings, jobs = [run.settings for run in runs], self._jobs(cells, runs, target)
+            for results in searcher.outcomes(settings, jobs, on_iteration, deadline):
+                for run, outcome, *seconds in results:
+                    runs[run].add(outcome, *seconds)
+                    self.estimate.add(courses[run], outcome.record)
+                    watcher.on_outcome(courses[run], outcome)
+
+    def _jobs(self, cells: Sequence[Cell], runs: Sequence[Run], target: int) -> list[Job]:
+        """In the order of the problems. A team's cells take each in turn, and share its steps."""
+        wanted: dict[tuple[int, Problem, str], list[int]] = {}
+        for number, (cell, run) in enumerate(zip(cells, runs, strict=True)):
+            team = f"{cell.team(run.loaded.settings)} {run.loaded.sha256}"
+            for index, problem in run.problems_left():
+                if index < target:
+                    wanted.setdefault((index, problem, team), []).append(number)
+        jobs = [
+            Job(index, problem, numbers, True, self.path / "steps" / digest({team: problem.text}))
+            for (index, problem, team), numbers in wanted.items()
+        ]
+        return sorted(jobs, key=lambda job: job.index)
 
     def _begun_like(self, cell: Cell) -> Json | None:
         """The header of a cell that asks for the same model, if one has begun."""
@@ -113,5 +157,12 @@ class Sweep:
         return next(filter(None, same), None)
 
     def _write_state(self) -> None:
-        state = {"request": self._request, "complete": self.is_complete}
-        write_json(self.path / _STATE_FILE, state)
+        cells = list(self.courses)
+        state = {
+            "request": self._request,
+            "complete": self.is_complete,
+            "cells": [cell.folder_name for cell in cells],
+            "axes": list(cells[0].values),
+            "iterations": sorted({budget for cell in cells for budget in cell.budgets}),
+        }
+        write_json(self.path / STATE_FILE, state)

@@ -1,0 +1,190 @@
+"""How long runs have left, from the pace so far and from how long their searches go on.
+
+Most searches end at once and a few use every iteration. The short ones end first, so an open
+search counts as one that has lasted at least so long, as in a survival estimate.
+"""
+
+import math
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mcts_cpu.core.requests import Meter
+from mcts_cpu.runs.records import Json
+from mcts_cpu.search.options import SearchOptions
+
+Floats = NDArray[np.float64]
+
+_TAIL = 0.4
+"""Until searches show otherwise, one ends at its i-th iteration with a chance of this over i."""
+_PRIOR_ENDS = 1.5
+"""How many ended searches that guess is worth, in each doubling of the iterations."""
+_PRIOR_ITERATIONS = 8
+"""How many iterations the cost of the doubling before is worth, as a guess at the next one's."""
+_BATCH_TOKENS = 5
+"""A batch takes as long as this many tokens on top of its own, so a thin batch is a slow one."""
+_HORIZON = 100_000
+
+
+class Seen(NamedTuple):
+    """A search, ended or open."""
+
+    iterations: int
+    tokens: int
+    replayed: int = 0
+    """Those of the tokens that cost no time."""
+    is_settled: bool = False
+    """Whether it ended before it reached a limit."""
+
+    @property
+    def written(self) -> int:
+        return self.tokens - self.replayed
+
+
+@dataclass(eq=False)
+class Course:
+    """The searches of one run, by the position of their problem."""
+
+    planned: int
+    limits: SearchOptions
+    team: Hashable = None
+    """Is equal for runs that replay each other's steps."""
+    label: str = ""
+    ended: dict[int, Seen] = field(default_factory=dict)
+    open: dict[int, Seen] = field(default_factory=dict)
+
+    def add(self, record: Json) -> None:
+        is_cut = record.get("stop_reason") == "tokens"
+        self.ended[record["index"]] = Seen(
+            record["iterations"],
+            record["generated_tokens"],
+            record.get("replayed_tokens", 0),
+            not is_cut and record["iterations"] < self.limits.iterations,
+        )
+        self.open.pop(record["index"], None)
+
+    @property
+    def left(self) -> int:
+        return self.planned - len(self.ended)
+
+    @property
+    def seen(self) -> list[Seen]:
+        return [*self.ended.values(), *self.open.values()]
+
+
+class Estimate:
+    """Is told of each search as it goes on. Another thread may read it meanwhile."""
+
+    def __init__(self, courses: Sequence[Course]) -> None:
+        self.courses = courses
+        self.seconds_spent = 0.0
+        """Up to the latest news."""
+        self._rows = 1
+        self._started = time.monotonic()
+        self._meters: dict[tuple[Course, int], Meter] = {}
+        self._written = 0
+        self._effort = 0.0
+
+    @property
+    def tokens_a_second(self) -> float:
+        return self._written / self.seconds_spent if self.seconds_spent else 0.0
+
+    def begin(self, rows: int) -> None:
+        """Go on with a model whose batch has so many rows. Loading it is no part of the pace."""
+        self._rows, self._started = rows, time.monotonic() - self.seconds_spent
+
+    def watch(self, course: Course, index: int, iterations: int, meter: Meter) -> None:
+        """Every open meter is read, since the rollouts in flight have taken their time too."""
+        self._meters[course, index] = meter
+        course.open[index] = course.open.get(index, Seen(0, 0))._replace(iterations=iterations)
+        busy = len({(each.team, place) for each, place in self._meters}) * course.limits.width
+        for (each, place), its in self._meters.items():
+            before = each.open[place]
+            each.open[place] = now = Seen(
+                before.iterations, its.generated_tokens, its.replayed_tokens
+            )
+            self._written += now.written - before.written
+            self._effort += (now.written - before.written) * _slowness(min(self._rows, busy))
+        self.seconds_spent = time.monotonic() - self._started
+
+    def add(self, course: Course, record: Json) -> None:
+        counts = {name: record[name] for name in ("generated_tokens", "replayed_tokens")}
+        self.watch(course, record["index"], record["iterations"], Meter(**counts))
+        del self._meters[course, record["index"]]
+        course.add(record)
+
+    def seconds_left(self) -> float | None:
+        """None until an iteration has been written."""
+        known = [each for each in self.courses if any(s.iterations and s.tokens for s in each.seen)]
+        if not (known and self._effort):
+            return None
+        teams: dict[Hashable, list[Course]] = {}
+        for course in sorted(self.courses, key=lambda course: course.left):
+            teams.setdefault(course.team, []).append(course)
+        horizon = min(_HORIZON, max(course.limits.iterations for course in self.courses))
+        tokens, busy = np.zeros(horizon), np.zeros(horizon)
+        for leader, *followers in teams.values():
+            for course in [leader, *followers]:
+                share = 1.0 if course is leader else _written_share(course)
+                alive, cost = _forecast(course, course if course in known else known[0], horizon)
+                tokens += cost * share
+                busy += alive * share * course.limits.width
+        effort = tokens * _slowness(np.clip(busy, 1, self._rows))
+        return float(effort.sum()) * self.seconds_spent / self._effort
+
+
+def _slowness(rows: Any) -> Any:
+    """What a token costs in a batch of so many rows."""
+    return 1 + _BATCH_TOKENS / rows
+
+
+def _written_share(course: Course) -> float:
+    """How much a run has had to write for itself, of what it was charged."""
+    seen = course.seen
+    return sum(each.written for each in seen) / max(1, sum(each.tokens for each in seen))
+
+
+def _forecast(course: Course, evidence: Course, horizon: int) -> tuple[Floats, Floats]:
+    """For each further iteration, how many searches will make it, and their tokens."""
+    limits, alive, tokens = course.limits, np.zeros(horizon), np.zeros(horizon)
+    most = min(limits.iterations, horizon)
+    ends, costs = _life_table(evidence, most)
+    searches = [(seen, 1) for seen in list(course.open.values())]
+    for seen, count in [*searches, (Seen(0, 0), max(0, course.left - len(searches)))]:
+        done = min(seen.iterations, most)
+        goes_on = np.cumprod(np.concatenate([[1.0], 1 - ends[done:]]))[:-1]
+        room = (limits.max_tokens or math.inf) - seen.tokens
+        cost = np.diff(np.minimum(costs[done:].cumsum(), max(0, room)), prepend=0)
+        alive[: most - done] += count * goes_on * (cost > 0)
+        tokens[: most - done] += count * goes_on * cost
+    return alive, tokens
+
+
+def _life_table(course: Course, most: int) -> tuple[Floats, Floats]:
+    """For each iteration, the chance that a search ends with it, and its tokens.
+
+    The evidence is pooled over iterations 1, 2, 3 to 4, 5 to 8 and so on.
+    """
+    ended, going = list(course.ended.values()), list(course.open.values())
+    made, spent, _, is_settled = np.array(ended + going).T
+    # An open search is halfway through an iteration, on average.
+    begun = np.maximum(made + np.repeat([0, 0.5], [len(ended), len(going)]), 1e-9)
+    ends, costs = np.zeros(most), np.zeros(most)
+    low, cost = 0, spent.sum() / begun.sum()
+    while low < most:
+        high = max(1, 2 * low)
+        settled = np.sum(is_settled * (low < made) * (made <= high))
+        guess = _TAIL / ((low + 1 + high) / 2)
+        expected = _PRIOR_ENDS if course.limits.early_stop else 0
+        chances = np.clip(made - low, 0, high - low).sum()
+        ends[low:high] = (settled + expected) / (chances + _PRIOR_ENDS / guess)
+        # A record gives a search's tokens in all, so they are spread evenly over its iterations.
+        within = np.clip(begun - low, 0, high - low)
+        tokens = np.sum(within * spent / begun) + _PRIOR_ITERATIONS * cost
+        costs[low:high] = cost = tokens / (within.sum() + _PRIOR_ITERATIONS)
+        low = high
+    return ends, costs
