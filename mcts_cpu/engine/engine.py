@@ -17,7 +17,7 @@ from mcts_cpu.errors import InputError
 from mcts_cpu.kernels.library import STOCK, tuned_kernels
 from mcts_cpu.machine import usable_memory
 
-# A decode call cannot be interrupted, so a prompt goes in by chunks of a second or two.
+# A decode call cannot be interrupted, so a prompt goes in by chunks of about a second.
 _PARAMETER_TOKENS_PER_CHUNK = 1e11
 
 
