@@ -42,14 +42,11 @@ def costs_of(rollouts):
 
 
 def guided(random, iterations):
-    """The record ends at 2,400 tokens. Of the problems unsolved by then, half never are."""
-    problems = recorded("guided")
-    later = [cost for rollouts in problems for cost in costs_of(rollouts[1:])]
-    for rollouts in problems:
+    """The record ends at 50 iterations. The problems unsolved by then never are."""
+    for rollouts in recorded("guided"):
         costs = costs_of(rollouts)
         if not any(each["correct"] for each in rollouts):
-            total = random.choice([iterations, random.randint(len(costs), 30)])
-            costs += random.choices(later, k=total - len(costs))
+            costs += random.choices(costs, k=iterations - len(costs))
         yield costs
 
 
