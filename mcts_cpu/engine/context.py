@@ -10,13 +10,13 @@ from mcts_cpu.engine.log import call_aside, last_error
 from mcts_cpu.engine.model import Model
 from mcts_cpu.engine.options import EngineOptions
 from mcts_cpu.engine.sampling import Logits
-from mcts_cpu.engine.scheduler import Slot
+from mcts_cpu.engine.scheduler import SEQUENCES, Slot
 from mcts_cpu.engine.threads import Threads
 from mcts_cpu.errors import InputError
 from mcts_cpu.kernels.library import running_on
 
-MAX_BATCH = 256
-"""Also the most sequences that llama.cpp offers."""
+MAX_BATCH = SEQUENCES
+"""A batch may hold a token of each."""
 
 
 class Context:
@@ -27,7 +27,7 @@ class Context:
         # llama.cpp clamps the batch to the pool, and aborts if it is below the sequences.
         params.n_ctx = max(options.cache_tokens, MAX_BATCH)
         params.n_batch = params.n_ubatch = MAX_BATCH
-        params.n_seq_max = MAX_BATCH
+        params.n_seq_max = SEQUENCES
         params.n_threads = params.n_threads_batch = options.threads
         params.kv_unified = True
         params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_ENABLED
