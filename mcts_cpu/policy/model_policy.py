@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from mcts_cpu.core import plugins
 from mcts_cpu.core.driver import Task
-from mcts_cpu.core.requests import ContextOverflow
+from mcts_cpu.core.requests import BudgetSpent, ContextOverflow
 from mcts_cpu.core.state import State, Step
 from mcts_cpu.errors import InputError
 from mcts_cpu.policy import routes, thoughts
@@ -123,5 +123,8 @@ class ModelPolicy:
 
         if is_over(begun.text) or (first := boxed_answer(begun.text)) is None:
             return begun
-        whole, _ = yield from self._writer.write(state, draw, begun, max_tokens, is_over)
+        try:
+            whole, _ = yield from self._writer.write(state, draw, begun, max_tokens, is_over)
+        except BudgetSpent:
+            return begun
         return begun if boxed_answer(whole.text) == first else whole
