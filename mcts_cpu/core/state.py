@@ -45,6 +45,8 @@ class Step:
     """The model stopped, looped or ran out of tokens here, so the next step is forced."""
     is_thought: bool = False
     """Part of what a model thinks before it answers. It is neither read nor checked."""
+    cuts_thought: bool = False
+    """The policy ended a thought here, which had looped or run out of tokens."""
     repairs: tuple[str, ...] = ()
     """What was false, for each value that was replaced."""
     execution: Execution | None = None

@@ -27,6 +27,7 @@ def think(writer: Writer, state: State, draw: int | None, begun: Step) -> Task[S
     if END not in step.text and (reason != "stop" or is_looping(earlier + step.text)):
         ending = closing(step.text)
         step = yield from writer.insert(state, draw, step, ending, _TAG_TOKENS, ends_step)
+        step = replace(step, cuts_thought=True)
     return replace(step, is_stalled=is_second)
 
 

@@ -76,10 +76,23 @@ class BranchingVote(Vote):
         if ballot and (option := _branch_off(ballot)):
             self._branches.append(option)
 
+    def reason_to_stop(self, root: MCTSNode) -> str | None:
+        """Quick attempts could not outweigh a thought, so none is made after its answer."""
+        is_over = root.options.early_stop and self._is_thought_out(root)
+        return super().reason_to_stop(root) or ("thought" if is_over else None)
+
     def rank(self, ballots: list[Ballot]) -> tuple[float, ...]:
         """Guesses decide only among equals, and the likeliest of them first."""
-        worked = (_prospect(each.leaf).weight for each in ballots if each.worked_answer)
-        return sum(worked), sum(each.value for each in ballots), *super().rank(ballots)
+        values = (each.value for each in ballots)
+        return sum(map(_weight, ballots)), sum(values), *super().rank(ballots)
+
+    def _is_thought_out(self, root: MCTSNode) -> bool:
+        """Whether the leader is what a thought about a dispute worked out."""
+        cheap = self.first_routes(root) or [root]
+        return any(
+            _weight(ballot) == _THOUGHT.weight and set(cheap).isdisjoint(ballot.leaf.lineage())
+            for ballot in self._leading()
+        )
 
     def _attempts(self, root: MCTSNode, cheap: list[MCTSNode]) -> Iterator[Option]:
         """A fresh start on each route that is open. One that ended in a guess counts twice."""
@@ -118,6 +131,14 @@ def _branch_off(ballot: Ballot) -> Option | None:
         move = Move(start, expands=True, sampled=True, branch=branch, ends_at_fault=True)
         return Option(prospect.worth(tries, prospect.tokens * share), move)
     return None
+
+
+def _weight(ballot: Ballot) -> float:
+    """What follows a thought that was cut short is only a quick attempt."""
+    if not ballot.worked_answer:
+        return 0.0
+    is_cut = any(step.cuts_thought for step in ballot.leaf.state.steps)
+    return (_PROSE if is_cut else _prospect(ballot.leaf)).weight
 
 
 def _prospect(node: MCTSNode) -> Prospect:

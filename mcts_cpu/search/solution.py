@@ -9,6 +9,7 @@ from mcts_cpu.search.node import MCTSNode
 
 STOP_REASONS = {
     "agreement": "enough solutions agreed",
+    "thought": "a thought settled the dispute",
     "reward": "a solution earned the full reward",
     "exhausted": "nothing was left to try",
     "iterations": "the iterations ran out",

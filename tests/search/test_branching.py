@@ -19,7 +19,7 @@ from mcts_cpu.search.evidence import proven_error
 from mcts_cpu.search.loop import Search, root_of
 from mcts_cpu.search.options import SearchOptions
 from mcts_cpu.search.tally import Ballot
-from mcts_cpu.strategies import majority, mcts
+from mcts_cpu.strategies import majority, mcts, unbranched
 
 SOUND = "```python\nfrom sympy import *\nsix = 6\n"
 FAILING = f"{SOUND}six * y\n```"
@@ -44,7 +44,7 @@ def sandbox(monkeypatch):
     monkeypatch.setattr(program, "start_program", start_program)
 
 
-def search_of(scripts, forks=lambda length: ["42"], strategy=mcts, **options):
+def search_of(scripts, forks=lambda length: ["42"], strategy=mcts, thinking=None, **options):
     """Each route writes any of its scripts, and the first of them when greedy."""
 
     def logits_of(tokens):
@@ -63,7 +63,8 @@ def search_of(scripts, forks=lambda length: ["42"], strategy=mcts, **options):
             text = "thinking:" if thinking else "program:" if "program" in system else "prose:"
             return text, list(text.encode())
 
-    policy = ModelPolicy(Engine(logits_of, ctx=8192, cells=32768), PolicyOptions(routes=[*scripts]))
+    engine = Engine(logits_of, ctx=8192, cells=32768)
+    policy = ModelPolicy(engine, PolicyOptions(routes=[*scripts], thinking=thinking))
     root = root_of("Solve x - 6 = 36.", policy, SearchOptions(**options))
     return Search(root, policy, strategy.make(None))
 
@@ -166,12 +167,39 @@ def test_a_thought_goes_on_to_its_end_while_its_answer_is_in_doubt(forks):
 
 
 @pytest.mark.parametrize("width", [1, 4])
-def test_a_dispute_that_a_thought_did_not_settle_is_given_up(width):
+def test_a_thought_that_works_out_an_answer_ends_the_dispute(width):
     scripts = {"prose": SCATTERED, "thinking": [thought(2)]}
-    solution = solve(scripts, lambda length: ["7"], width=width, iterations=12, early_stop=True)
-    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", True, "exhausted")
-    assert routes_taken(solution).count("thinking") == 2
+    solution = solve(scripts, lambda length: ["7"], width=width, iterations=12)
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", True, "thought")
+    assert routes_taken(solution)[-1] == "thinking" and solution.solution == thought(2)
     assert solve(scripts, width=width, iterations=12, early_stop=False).iterations == 12
+
+
+def test_a_dispute_is_given_up_after_a_thought_that_was_cut_short():
+    cut = thought(1).partition("</think>")[0]
+    scripts = {"prose": SCATTERED, "thinking": [f"{cut}\n</think>So \\boxed{{42}}."]}
+    search = search_of(scripts, thinking=len(cut))
+    solution = complete(search.run(width=1), search.policy.engine)
+    [ballot] = [each for each in search.strategy.tally.ballots if each.worked_answer == "42"]
+    assert ballot.leaf.state.steps[1].cuts_thought
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("a", True, "exhausted")
+
+
+def test_the_unbranched_search_neither_retries_nor_forks():
+    scripts = {"prose": SCATTERED, "program": [FAILING, WORKING], "thinking": [thought(3)]}
+    solution = solve(scripts, strategy=unbranched)
+    assert routes_taken(solution) == ["prose", "program", "prose", "thinking"]
+    assert solution.solution == thought(3) and solution.independent_rollouts == 4
+
+
+def test_a_fork_keeps_its_first_box_when_time_ends_before_its_sentence_does():
+    search = search_of({"prose": SCATTERED, "thinking": [thought(9)]}, lambda length: ["57"])
+    search.root.state.prompt.watchers.append(
+        lambda _state, _draw, text: text.endswith("{57}") and search.stop()
+    )
+    solution = complete(search.run(width=1), search.policy.engine)
+    assert solution.stop_reason == "interrupt"
+    assert solution.history[-1].rollout.leaf.state.answer == "57"
 
 
 def test_a_fork_gives_every_member_of_a_list():
