@@ -10,18 +10,17 @@ from mcts_cpu.runs.comparison.figures import cost, full_cost, majority_at, pass_
 from mcts_cpu.runs.rollouts import RolloutRow
 
 
-def print_arms(traces: Mapping[Arm, Sequence[Trace]], budgets: Sequence[float]) -> None:
+def print_arms(
+    traces: Mapping[Arm, Sequence[Trace]], rivals: Mapping[str, Arm], budgets: Sequence[float]
+) -> None:
     """Without budgets, the arms meet at the cost of the cheapest search, and at half of it."""
     searches = [arm for arm in traces if arm.strategy != "greedy"]
     least = min((full_cost(traces[arm]) for arm in searches), default=0)
-    greedy = next((arm for arm in traces if arm.strategy == "greedy"), None)
-    majority = next((arm for arm in traces if arm.strategy == "majority"), None)
     rows = []
     for budget in [*sorted(budgets or (least / 2, least)), float("inf")]:
         ends = {arm: within(its, budget) for arm, its in traces.items()}
         for arm in traces if budget == float("inf") else searches:
             sure = [end.correct for end in ends[arm] if not end.unsure]
-            rivals = {"against greedy": greedy, "against majority": majority}
             rows.append(
                 {
                     "budget": "none" if budget == float("inf") else f"{budget:,.0f}",
@@ -29,7 +28,9 @@ def print_arms(traces: Mapping[Arm, Sequence[Trace]], budgets: Sequence[float]) 
                     "tokens": f"{cost(ends[arm]):,.0f}",
                     "accuracy": f"{fmean(end.correct for end in ends[arm]):.1%}",
                     **{
-                        name: _difference(ends[arm], ends[rival]) if rival and rival != arm else ""
+                        f"against {name}": ""
+                        if rival == arm
+                        else _difference(ends[arm], ends[rival])
                         for name, rival in rivals.items()
                     },
                     "sure": f"{len(sure) / len(ends[arm]):.0%}",

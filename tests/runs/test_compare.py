@@ -12,7 +12,7 @@ from paths import DATA
 
 from mcts_cpu import InputError
 from mcts_cpu.cli.main import group
-from mcts_cpu.runs.comparison.arms import Arm, Moment
+from mcts_cpu.runs.comparison.arms import Arm, Moment, rivals_among
 from mcts_cpu.runs.comparison.figures import majority_at, pass_at, within
 from mcts_cpu.runs.comparison.replay import Store
 from mcts_cpu.runs.rollouts import RolloutRow, read_rollouts
@@ -164,6 +164,26 @@ def test_parts_that_do_not_belong_together_are_refused(cli, options, more, cause
     first, second = saved_part(cli, "a", "--n 2"), saved_part(cli, "b", options)
     with pytest.raises(InputError, match=cause):
         cli(f"compare {first} {second} {more}")
+
+
+def test_an_arm_can_have_its_own_iterations(cli):
+    path = saved_part(cli, "a", "--n 2 --arm majority:2 --arm majority --arm majority@program:4")
+    lengths = {arm: len(its[0]) - 1 for arm, its in json.loads(path.read_text())["arms"].items()}
+    assert lengths == {"majority@prose:2": 2, "majority@prose": 3, "majority@program:4": 4}
+    assert "majority@prose:2" in cli(f"compare {path} --arm majority:2")
+    assert len(Store([row("prose", 0)] * 5).replay(Arm.parse("majority:2", "prose"))[0]) == 2
+    own = "mcts_cpu.runs.recorder:Recorder"
+    assert Arm.parse(own, "prose") == Arm(own, ("prose",))
+    assert Arm.parse(f"{own}:3", "prose") == Arm(own, ("prose",), 3)
+
+
+def test_differences_are_taken_from_the_arms_that_are_named():
+    arms = [Arm.parse(each, "prose") for each in ("majority:2", "majority@program", "mcts")]
+    assert rivals_among(arms, []) == {"majority": arms[0]}
+    names = ["majority@prose:2", "majority@program", "mcts"]
+    assert rivals_among(arms, names) == dict(zip(names, arms, strict=True))
+    with pytest.raises(InputError, match="--against major is none of the arms"):
+        rivals_among(arms, ["major"])
 
 
 def test_a_saved_comparison_that_lacks_a_search_is_refused(cli):

@@ -27,8 +27,15 @@ if TYPE_CHECKING:
     "--arm",
     "arms",
     multiple=True,
-    metavar="STRATEGY[@ROUTES]",
+    metavar="STRATEGY[@ROUTES][:ITERATIONS]",
     help="Such as mcts@prose,program; may be repeated.  [default: greedy, majority and mcts]",
+)
+@click.option(
+    "--against",
+    "rivals",
+    multiple=True,
+    metavar="ARM",
+    help="An arm to take differences from; may be repeated.  [default: greedy and majority]",
 )
 @click.option(
     "--budget",
@@ -48,6 +55,7 @@ if TYPE_CHECKING:
 def command(
     sources: tuple[Path, ...],
     arms: tuple[str, ...],
+    rivals: tuple[str, ...],
     budgets: tuple[int, ...],
     plot: Path,
     out: Path,
@@ -60,6 +68,7 @@ def command(
     """
     from mcts_cpu.cli.comparison_display import print_arms, print_samples
     from mcts_cpu.files import OutputFile
+    from mcts_cpu.runs.comparison.arms import rivals_among
     from mcts_cpu.runs.comparison.plot import draw
 
     for budget in budgets:
@@ -67,7 +76,7 @@ def command(
     OutputFile(plot, ".png")
     if not sources:
         _refuse({"strategy", "reward", "step_reward"}, "--arm names each blind strategy")
-        found = _live(arms, out, options)
+        found = _live(arms, rivals, out, options)
     elif all(path.suffix.lower() == ".json" for path in sources):
         _refuse(options, "a saved comparison is shown as it was run")
         found = _saved(sources, arms)
@@ -79,8 +88,9 @@ def command(
     count, source = len(next(iter(found.traces.values()))), found.source
     kind = ["blind", found.kind, *["simulated"] * source.simulated]
     caption = f"{source.model} on {source.data}, n = {count}, {', '.join(kind)}"
+    against = rivals_among(list(found.traces), rivals)
     say(f"{caption}\nDifferences are in points, paired by problem, with 95 % intervals.")
-    print_arms(found.traces, budgets)
+    print_arms(found.traces, against, budgets)
     if found.store:
         print_samples({route: found.store.samples(route) for route in found.store.routes})
     draw(found.traces, caption, plot)
@@ -125,16 +135,20 @@ def _saved(paths: Sequence[Path], arms: Sequence[str]) -> _Findings:
     return _Findings("live", comparison, comparison.traces(arms))
 
 
-def _live(arms: Sequence[str], out: Path, options: dict[str, Any]) -> _Findings:
+def _live(
+    arms: Sequence[str], rivals: Sequence[str], out: Path, options: dict[str, Any]
+) -> _Findings:
     from mcts_cpu.policy.options import PolicyOptions
-    from mcts_cpu.runs.comparison.arms import ungraded_problems
+    from mcts_cpu.runs.comparison.arms import rivals_among, ungraded_problems
     from mcts_cpu.runs.comparison.replay import Store
     from mcts_cpu.runs.comparison.saved import Comparison
     from mcts_cpu.runs.rollouts import rollouts_of
 
     policy = PolicyOptions(routes=options["routes"], thinking=options["thinking"])
     options["width"] = options["width"] if is_given("width") else 1
-    runs = _run_live(_chosen(arms, policy.filled_in(True).route_names), out, options)
+    chosen = _chosen(arms, policy.filled_in(True).route_names)
+    rivals_among(chosen, rivals)  # A wrong name must fail before hours of work.
+    runs = _run_live(chosen, out, options)
     ungraded = set().union(*map(ungraded_problems, runs.values()))
     if len(ungraded) == len(next(iter(runs.values())).records):
         raise InputError("every problem has an answer that took too long to grade")
@@ -162,9 +176,10 @@ def _run_live(
     with open_searcher(None) as searcher:
         for arm in arms:
             own = {"strategy": arm.strategy, "routes": arm.routes, "reward": "vote"}
+            limit = {"iterations": arm.iterations} if arm.iterations else {}
             # The search repairs, so a vote that did not would be too weak a rival.
             repair = {"repair": arm.strategy != "greedy"} if options["repair"] is None else {}
-            plan = Plan.of(options | own | repair)
+            plan = Plan.of(options | own | limit | repair)
             if any(problem.answer is None for problem in plan.problems):
                 raise InputError("every problem needs a reference answer")
             name = f"{fingerprint(plan.options)[:8]}-{len(plan.problems)}"

@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple
 
+from mcts_cpu.errors import InputError
 from mcts_cpu.runs.stored_run import StoredRun
 from mcts_cpu.settings import Settings
 
@@ -10,15 +11,22 @@ from mcts_cpu.settings import Settings
 class Arm(NamedTuple):
     strategy: str
     routes: tuple[str, ...]
+    iterations: int | None = None
+    """Its own limit, in place of the one that all arms share."""
 
     @classmethod
     def parse(cls, text: str, default_routes: str) -> "Arm":
-        strategy, _, routes = text.partition("@")
-        settings = Settings.of(strategy=strategy.strip(), routes=routes or default_routes)
-        return cls(str(settings.strategy), tuple(settings.policy.route_names))
+        name, colon, limit = text.rpartition(":")
+        iterations = int(limit) if colon and limit.strip().isdecimal() else None
+        strategy, _, routes = (text if iterations is None else name).partition("@")
+        settings = Settings.of(
+            strategy=strategy.strip(), routes=routes or default_routes, iterations=iterations
+        )
+        return cls(str(settings.strategy), tuple(settings.policy.route_names), iterations)
 
     def __str__(self) -> str:
-        return f"{self.strategy}@{','.join(self.routes)}"
+        limit = f":{self.iterations}" if self.iterations else ""
+        return f"{self.strategy}@{','.join(self.routes)}{limit}"
 
 
 def default_arms(routes: Sequence[str]) -> list[Arm]:
@@ -26,6 +34,18 @@ def default_arms(routes: Sequence[str]) -> list[Arm]:
     alone = [Arm(strategy, tuple(routes[:1])) for strategy in ("greedy", "majority", "mcts")]
     together = [Arm(strategy, tuple(routes)) for strategy in ("majority", "mcts")]
     return list(dict.fromkeys(alone + together))
+
+
+def rivals_among(arms: Sequence[Arm], names: Sequence[str]) -> dict[str, Arm]:
+    """The first arm that each name fits. A name may leave out the iterations, or the routes too."""
+    rivals = {}
+    for name in names or ("greedy", "majority"):
+        fitting = (arm for arm in arms if f"{arm}:".startswith((f"{name}@", f"{name}:")))
+        if rival := next(fitting, None):
+            rivals[name] = rival
+        elif names:
+            raise InputError(f"--against {name} is none of the arms: {' '.join(map(str, arms))}")
+    return rivals
 
 
 class Moment(NamedTuple):

@@ -81,6 +81,7 @@ class Store:
         if missing := set(arm.routes) - set(self.routes):
             raise InputError(f"--arm {arm}: the route {min(missing)} was not recorded")
         most = max(sum(len(each[route].votes) for route in arm.routes) for each in self.problems)
+        most = min(most, arm.iterations or most)
         solver = Solver.of(Settings.of(model="stub", strategy=arm.strategy, iterations=most))
         traces = []
         for recordings in self.problems:

@@ -72,7 +72,7 @@ class Comparison(Stored, kw_only=True):
 
     def traces(self, names: Sequence[str] = ()) -> dict[Arm, list[Trace]]:
         """Those of the arms that are named, in that order, or else of all."""
-        routes = next(iter(self.arms)).partition("@")[2]
+        routes = ",".join(Arm.parse(next(iter(self.arms)), "").routes)
         arms = [Arm.parse(name, routes) for name in names or self.arms]
         if missing := [arm for arm in arms if str(arm) not in self.arms]:
             raise InputError(f"--arm {missing[0]} was not run; there are {' '.join(self.arms)}")
