@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from mcts_cpu.search.evidence import proven_error
 from mcts_cpu.search.moves import Branch, Move, Rollout
 from mcts_cpu.search.node import MCTSNode
+from mcts_cpu.search.solution import Support
 from mcts_cpu.search.tally import Ballot
 from mcts_cpu.search.vote import Vote
 
@@ -80,6 +82,10 @@ class BranchingVote(Vote):
         """Quick attempts could not outweigh a thought, so none is made after its answer."""
         is_over = root.options.early_stop and self._is_thought_out(root)
         return super().reason_to_stop(root) or ("thought" if is_over else None)
+
+    def support(self, root: MCTSNode, best: MCTSNode) -> Support:
+        support = super().support(root, best)
+        return replace(support, unsure=False) if self._is_thought_out(root) else support
 
     def rank(self, ballots: list[Ballot]) -> tuple[float, ...]:
         """Guesses decide only among equals, and the likeliest of them first."""

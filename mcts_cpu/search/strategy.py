@@ -50,7 +50,7 @@ class Strategy(ABC):
 
     def support(self, root: MCTSNode, best: MCTSNode) -> Support:
         """How far the best solution can be trusted."""
-        return self.tally.support(best.state, has_routes=bool(root.routes))
+        return self.tally.support(best.state)
 
     def reason_to_stop(self, root: MCTSNode) -> str | None:
         """Why to stop before the iterations run out, if there is a reason."""

@@ -74,17 +74,18 @@ class Tally:
         others = (n for answer, n in self.counts.items() if answer not in (leader, None))
         return max(others, default=0)
 
-    def support(self, best: State, *, has_routes: bool) -> Support:
+    def support(self, best: State) -> Support:
         """An answer is sure if over half agree, and they are three, or two where routes differ."""
         answer, counts, total = self.pooled(best), self.counts, len(self.ballots)
         votes = counts[answer] if answer else 0
+        routes = tuple(sorted(filter(None, self.routes_of(answer))))
         others = (each for each in counts.most_common() if each[0] != answer)
         return Support(
-            unsure=2 * votes <= total or votes < (2 if has_routes else 3),
+            unsure=2 * votes <= total or votes < (2 if len(routes) > 1 else 3),
             confidence=votes / total if total else 0.0,
             alternatives=tuple(Alternative(other, n / total) for other, n in others if other),
             independent_rollouts=total,
-            routes=tuple(sorted(filter(None, self.routes_of(answer)))),
+            routes=routes,
         )
 
     def _ballot(self, leaf: MCTSNode, earlier: Ballot | None) -> Ballot:

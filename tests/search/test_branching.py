@@ -101,6 +101,12 @@ def test_a_statement_that_has_no_alternative_costs_no_iteration():
     assert routes_taken(solution) == ["prose", "program", "prose"]
 
 
+def test_two_attempts_on_one_route_settle_a_problem_but_are_not_sure():
+    solution = solve({"prose": ["It is \\boxed{42}."], "program": [FAILING]})
+    assert (solution.stop_reason, solution.routes) == ("agreement", ("prose",))
+    assert solution.unsure and solution.confidence > 0.5
+
+
 def test_a_baseline_shows_the_model_its_error_and_does_not_branch():
     solution = solve({"program": [FAILING]}, strategy=majority, iterations=3)
     assert (solution.answer, solution.forced, solution.independent_rollouts) == ("42", True, 3)
@@ -161,7 +167,7 @@ def test_a_thought_goes_on_to_its_end_while_its_answer_is_in_doubt(forks):
     solution = solve({"prose": SCATTERED, "thinking": [thought(4)]}, forks, iterations=6)
     assert routes_taken(solution) == ["prose"] * 2 + ["thinking"] * 4
     assert solution.solution == thought(4)
-    assert (solution.independent_rollouts, solution.unsure) == (3, True)
+    assert (solution.independent_rollouts, solution.unsure) == (3, False)
     tree = describe_tree(solution, None)
     assert len(tree.causes()) == sum(node.probability is not None for node in tree.nodes) == 3
 
@@ -170,7 +176,7 @@ def test_a_thought_goes_on_to_its_end_while_its_answer_is_in_doubt(forks):
 def test_a_thought_that_works_out_an_answer_ends_the_dispute(width):
     scripts = {"prose": SCATTERED, "thinking": [thought(2)]}
     solution = solve(scripts, lambda length: ["7"], width=width, iterations=12)
-    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", True, "thought")
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", False, "thought")
     assert routes_taken(solution)[-1] == "thinking" and solution.solution == thought(2)
     assert solve(scripts, width=width, iterations=12, early_stop=False).iterations == 12
 

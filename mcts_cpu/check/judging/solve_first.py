@@ -29,7 +29,7 @@ class Reference:
     @classmethod
     def found(cls, solution: Solution) -> "Reference":
         answers = [] if solution.forced or solution.answer is None else [solution.answer]
-        if answers and solution.unsure:
+        if answers and (solution.confidence or 0) <= 0.5:
             answers += [each.answer for each in solution.alternatives]
         return cls("the model's own solution", solution.solution, answers)
 

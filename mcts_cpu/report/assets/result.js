@@ -14,7 +14,7 @@ function sureness({ confidence, independent_rollouts: attempts, routes, unsure, 
   const agreed = Math.round(confidence * attempts);
   if (!agreed) return [heading, "no attempt worked all the way from the start to this answer."];
   if (attempts === 1) return [heading, "only one attempt has finished, so nothing confirms its answer."];
-  const ways = routes.length > 1 ? `, working ${routes.map(wayOfWorking).join(" and ")}` : "";
+  const ways = routes.length > 1 || routes.includes("thinking") ? `, working ${routes.map(wayOfWorking).join(" and ")}` : "";
   return [heading, `${agreed} of ${attempts} separate attempts reached this answer${ways}.`];
 }
 
