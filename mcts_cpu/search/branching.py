@@ -37,8 +37,6 @@ _FIRST_FORK, _BETWEEN_FORKS = 1024, 512
 """In tokens. A shorter thought has seldom reached an answer."""
 _LEAST_ROOM = 0.01
 """Even a thought that is sure of its answer goes on, once all else has been tried often."""
-_PRICE = math.log(1 / 5000)
-"""Once it has thought, a search makes no move that is worth less than this."""
 
 
 class Option(NamedTuple):
@@ -57,12 +55,11 @@ class BranchingVote(Vote):
         cheap = self.first_routes(root) or [root]
         if untried := [route for route in cheap if not route.tries]:
             return Move(untried[0], ends_at_fault=True)
-        costly = [route for route in root.routes if route not in cheap]
-        if any(route.open_visits for route in costly):
+        if any(route.open_visits for route in root.routes if route not in cheap):
             return None  # Quicker attempts would use up the iterations before the thought ends.
+        if root.options.early_stop and any(not b.leaf.state.is_fork for b in self._thoughts(root)):
+            return None  # Quick attempts seldom solve what a whole thought did not.
         option = max([*self._branches, *self._attempts(root, cheap)], key=lambda each: each.worth)
-        if option.worth < _PRICE and root.options.early_stop and any(r.visits for r in costly):
-            return None
         if option.move.branch:
             self._branches.remove(option)
         return option.move
@@ -79,7 +76,6 @@ class BranchingVote(Vote):
             self._branches.append(option)
 
     def reason_to_stop(self, root: MCTSNode) -> str | None:
-        """Quick attempts could not outweigh a thought, so none is made after its answer."""
         is_over = root.options.early_stop and self._is_thought_out(root)
         return super().reason_to_stop(root) or ("thought" if is_over else None)
 
@@ -89,15 +85,20 @@ class BranchingVote(Vote):
 
     def rank(self, ballots: list[Ballot]) -> tuple[float, ...]:
         """Guesses decide only among equals, and the likeliest of them first."""
-        values = (each.value for each in ballots)
-        return sum(map(_weight, ballots)), sum(values), *super().rank(ballots)
+        worked = (_prospect(each.leaf).weight for each in ballots if each.worked_answer)
+        return sum(worked), sum(each.value for each in ballots), *super().rank(ballots)
+
+    def _thoughts(self, root: MCTSNode) -> list[Ballot]:
+        """Those about a dispute."""
+        cheap = self.first_routes(root)
+        return [b for route in root.routes if route not in cheap for b in self._ballots_on(route)]
 
     def _is_thought_out(self, root: MCTSNode) -> bool:
-        """Whether the leader is what a thought about a dispute worked out."""
-        cheap = self.first_routes(root) or [root]
+        """Whether the leader is what a thought worked out, without being cut short."""
         return any(
-            _weight(ballot) == _THOUGHT.weight and set(cheap).isdisjoint(ballot.leaf.lineage())
-            for ballot in self._leading()
+            ballot.worked_answer and not any(step.cuts_thought for step in ballot.leaf.state.steps)
+            for ballot in self._thoughts(root)
+            if ballot in self._leading()
         )
 
     def _attempts(self, root: MCTSNode, cheap: list[MCTSNode]) -> Iterator[Option]:
@@ -137,14 +138,6 @@ def _branch_off(ballot: Ballot) -> Option | None:
         move = Move(start, expands=True, sampled=True, branch=branch, ends_at_fault=True)
         return Option(prospect.worth(tries, prospect.tokens * share), move)
     return None
-
-
-def _weight(ballot: Ballot) -> float:
-    """What follows a thought that was cut short is only a quick attempt."""
-    if not ballot.worked_answer:
-        return 0.0
-    is_cut = any(step.cuts_thought for step in ballot.leaf.state.steps)
-    return (_PROSE if is_cut else _prospect(ballot.leaf)).weight
 
 
 def _prospect(node: MCTSNode) -> Prospect:

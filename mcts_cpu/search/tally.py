@@ -14,7 +14,7 @@ from mcts_cpu.search.solution import Alternative, Support
 
 _YES_OR_NO = re.compile(r"(?i)\W*(yes(?= ?[,.;:!])|no(?= ?[,;:!]|\. \D))(?!.*\b(?:yes|no)(?:,|$))")
 
-_WORKED = 0.9
+_WORKED = 0.7
 """The value from which a fork's answer counts as worked out."""
 
 

@@ -186,9 +186,8 @@ def test_a_dispute_is_given_up_after_a_thought_that_was_cut_short():
     scripts = {"prose": SCATTERED, "thinking": [f"{cut}\n</think>So \\boxed{{42}}."]}
     search = search_of(scripts, thinking=len(cut))
     solution = complete(search.run(width=1), search.policy.engine)
-    [ballot] = [each for each in search.strategy.tally.ballots if each.worked_answer == "42"]
-    assert ballot.leaf.state.steps[1].cuts_thought
-    assert (solution.answer, solution.unsure, solution.stop_reason) == ("a", True, "exhausted")
+    assert routes_taken(solution) == ["prose", "prose", "thinking"]
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", True, "exhausted")
 
 
 def test_the_unbranched_search_neither_retries_nor_forks():
