@@ -143,8 +143,8 @@ def test_a_tie_between_routes_is_unsure_and_goes_to_the_first_named(routes, answ
 def test_routes_that_differ_go_on_until_the_first_repeats_its_answer():
     search = search_of(block("6 * 8") + "\\boxed{48}", "prose,program")
     solution = complete(search.run(width=1), search.policy.engine)
-    assert [each.unsure for each in solution.history] == [True, True, False]
-    assert (solution.answer, solution.stop_reason) == ("42", "agreement")
+    assert (solution.answer, solution.stop_reason, solution.iterations) == ("42", "agreement", 3)
+    assert (solution.confidence, solution.unsure) == (pytest.approx(2 / 3), True)
 
 
 def test_programs_that_agree_only_with_each_other_do_not_end_the_search():
