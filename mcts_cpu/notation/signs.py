@@ -43,6 +43,7 @@ for _phrase in sorted([*_SPOKEN, *_FACTORS], key=len, reverse=True):
     _words = _phrase.strip("<>. ").split()
     _PHRASES.setdefault(_words[0], []).append((_words, _phrase))
 _KINDS = {"×": "*", "÷": "/", "√": "function", "∛": "function"} | dict.fromkeys("=<>≤≥", "relation")
+_ROOTS = {"3": "∛", "4": "∜"}
 _FRACTION_BARS = {"over": 1, "in": 1, "out of": 2}  # each with its count of words
 _ROUGHLY = re.compile("about|roughly|approx(?:imately)?", re.IGNORECASE)
 
@@ -133,6 +134,11 @@ class _Signs:
         match kind:
             case "word":
                 return self._word(token)
+            case "number" if self._is_root_index(token):
+                self._at += 1
+                return [after._replace(text=_ROOTS[token.text], start=token.start, gap=token.gap)]
+            case "number" if self._starts_next_sum(token):
+                return _parted(token)
             case "symbol" if self._is_indexed(token):
                 self._at += 1
                 return [token._replace(text=f"{token.text}_{after.text}", end=after.end)]
@@ -235,6 +241,20 @@ class _Signs:
         is_power = is_power and self._context.prefers("x2 as a power", False)
         return after.kind == "number" and not is_power
 
+    def _is_root_index(self, number: Token) -> bool:
+        """Whether `3√8` is a cube root, for want of a small 3 on the keyboard."""
+        root = self._after()
+        is_typed = number.mode != MATHS and self._after(2).text != "{"
+        is_shaped = number.text in _ROOTS and root.text == "√" and root.is_glued
+        return is_shaped and is_typed and self._context.prefers("3√8 as a cube root", False)
+
+    def _starts_next_sum(self, number: Token) -> bool:
+        """Whether a space parts two sums, and no thousands: `250 + 150 = 400 400 ÷ 8 = 50`."""
+        if self._before().text != "=" or not re.fullmatch(r"[\d ]+ [1-9][\d.]+", number.text):
+            return False
+        goes_on = self._after().kind in OPERATORS or self._after().text == "x"
+        return goes_on and self._context.prefers("400 400 as two numbers", False)
+
     def _is_indexed(self, letter: Token) -> bool:
         """Whether a digit is lowered, as in `x1 = 2, x2 = 3`. Alone, `x2` is likelier a square."""
         digit = self._after()
@@ -310,6 +330,17 @@ class _Signs:
         closing = first._replace(kind=")", text="}", start=upper[-1].end, end=upper[-1].end)
         below, above = _as_sign(first, "_"), _as_sign(first, "^")
         return [below, opening, *lower, closing, above, opening, *upper, closing]
+
+
+def _parted(number: Token) -> list[Token]:
+    """A number with a space in it, as two with a comma between."""
+    head, _, tail = number.text.rpartition(" ")
+    end, start = number.start + len(head), number.end - len(tail)
+    return [
+        number._replace(text=head, end=end, numeral=read_numeral(head)),
+        number._replace(kind=",", text=",", start=end, end=end, gap=0, numeral=None),
+        number._replace(text=tail, start=start, gap=1, numeral=read_numeral(tail)),
+    ]
 
 
 def _without_name(bound: list[Token]) -> list[Token]:

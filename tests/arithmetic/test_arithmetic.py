@@ -53,6 +53,9 @@ def repaired(text, context=""):
         ("If he has 3 bags, then he has 3 * 4 = {} pens", "14", "12"),
         ("She sold 48/2 = <<48/2={}>>", "25", "24"),
         ("10 / 3 = {}", "4.5", "10/3"),
+        (r"3\sqrt{{64}} = {}", "4", "24"),
+        ("3√64 = {}", "5", "24"),
+        ("2 500 + 300 = {}", "800", "2800"),
     ],
 )
 def test_a_false_result_is_replaced_in_its_own_style(template, wrong, right):
@@ -144,6 +147,21 @@ def test_what_may_be_true_is_never_altered(text):
 def test_the_problem_can_change_what_an_equality_means(text, problem):
     assert find_slip(text) is not None
     assert find_slip(text, problem) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3√8 = 2",
+        "4√81 + 1 = 4",
+        "250 + 150 = 400 400 ÷ 8 = 50",
+        "6 x 7 = 42 100 - 42 = 58",
+        "12 x 10 = 120 120 x 3 = 360 360 + 5 = 365",
+        "1 000 + 500 = 1 500 + 300 = 1 800",
+    ],
+)
+def test_typing_that_has_two_meanings_holds_in_either(text):
+    assert {claim.holds for claim in judge_text(text)} == {True}
 
 
 def test_a_value_with_no_short_form_has_no_replacement():
