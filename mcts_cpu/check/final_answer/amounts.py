@@ -112,6 +112,15 @@ def is_within(given: Node, low: Node, high: Node, problem: str) -> Outcome:
     return _OTHER_UNIT if _units_clash(ours, measure) else RIGHT
 
 
+def differ_only_in_unit(first: Node, second: Node) -> bool:
+    """As `5 cm` does from `5 m` and from `5 kg`."""
+    one, other = amount_of(first), amount_of(second)
+    if not (one and other and one.units and other.units and one.value == other.value):
+        return False
+    one, other = _in_sterling(one, other), _in_sterling(other, one)
+    return _units_clash(one, other) or one.value_in(other) != other.value
+
+
 def _has_stray_scale(ours: Amount, theirs: Amount, problem: str) -> bool:
     """As `0.25%` has for 0.25, and `5 tens` for 5, where the question speaks of neither."""
     if ours.is_percent and not theirs.is_percent:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from mcts_cpu.algebra import fault_of_form, variables_of
-from mcts_cpu.check.final_answer.amounts import compare_amounts, is_within
+from mcts_cpu.check.final_answer.amounts import compare_amounts, differ_only_in_unit, is_within
 from mcts_cpu.check.final_answer.conclusions import Conclusion, Stated, stated_in
 from mcts_cpu.check.final_answer.keys import Key
 from mcts_cpu.check.final_answer.outcome import RIGHT, UNREAD, WRONG, Graded, Outcome, best, worst
@@ -68,6 +69,8 @@ def _conclusion(found: Conclusion, key: Key, problem: str) -> Outcome:
         return worst(outcomes)
     if WRONG in outcomes:
         return _HEDGE
+    if any(differ_only_in_unit(one.node, other.node) for one, other in pairwise(values)):
+        return Outcome(None, "given with two different units")
     return UNREAD if UNREAD in outcomes else RIGHT
 
 
