@@ -11,6 +11,7 @@ from mcts_cpu.marking.headings import Heading
 from mcts_cpu.marking.matching import Question
 from mcts_cpu.marking.names import Names, label_of
 from mcts_cpu.marking.worksheet import Work, with_solution
+from mcts_cpu.notation.units import find_unit
 from mcts_cpu.problems.cells import Garbled, is_blank, plain_text
 from mcts_cpu.problems.dates import readings_of
 from mcts_cpu.problems.table import HeaderNames, Row, Table
@@ -22,8 +23,10 @@ HEADER = HeaderNames(_NAMES + _OTHER_IDENTITIES)
 _FIGURE = re.compile(r"\d+[.,]\d+")
 _TOTALS = re.compile(
     r"(?:class |grand |overall |group )?(?:totals?|averages?|mean|median|sum)(?: score| marks?)?"
-    r"|points possible|out of"
+    r"|(?:points|marks) (?:possible|available)|max(?:imum|\.)? (?:points|marks?|score)"
+    r"|out of|units?"
 )
+_BETWEEN_UNITS = re.compile(r"[\s()\[\]/²³]+|(?<=m)\^?[23]|\b(?:in|per)\b(?= )")
 
 
 def read_export(table: Table, *, is_quiz: bool) -> list[Question]:
@@ -62,7 +65,7 @@ def read_export(table: Table, *, is_quiz: bool) -> list[Question]:
 
 
 def _pupils(table: Table, columns: list[Boxes], names: Names) -> Iterator[tuple[Row, str]]:
-    """Leaves out totals and notes."""
+    """Leaves out totals, notes, and a row of units under the headings."""
     asked = [boxes.answer for boxes in columns if boxes.is_maths] or [b.answer for b in columns]
     others = [at for at in range(len(table.names)) if at not in asked]
     answered = [row for row in table.rows if any(not is_blank(row.cells[at]) for at in asked)]
@@ -71,6 +74,8 @@ def _pupils(table: Table, columns: list[Boxes], names: Names) -> Iterator[tuple[
     for row in table.rows:
         name = names.of(row)
         if any(_TOTALS.fullmatch(label_of(row.cells[at])) for at in labels):
+            continue
+        if row is table.rows[0] and names.columns and not name and _has_only_units(row):
             continue
         if all(is_blank(row.cells[at]) for at in asked):
             # In any language, a row of averages has figures, and lacks what every pupil's row has.
@@ -83,6 +88,11 @@ def _pupils(table: Table, columns: list[Boxes], names: Names) -> Iterator[tuple[
                 continue
         seen[name := name or f"Row {row.number}"] += 1
         yield row, name + f" ({seen[name]})" * (seen[name] > 1)
+
+
+def _has_only_units(row: Row) -> bool:
+    words = _BETWEEN_UNITS.split(" ".join(plain_text(c) for c in row.cells if not is_blank(c)))
+    return all(word in ("", "%", "°", "degrees") or find_unit(word) for word in words)
 
 
 def _answered(work: Work, boxes: Boxes, row: Row) -> Work:

@@ -123,6 +123,23 @@ def test_a_row_of_averages_is_no_pupil_but_an_absentee_is(save):
     ]
 
 
+@pytest.mark.parametrize(
+    ("row", "pupils"),
+    [
+        (["", "cm²", "(km/h)"], ["Ana"]),
+        (["", "in £", "%"], ["Ana"]),
+        (["Units", "sweets", "m^3"], ["Ana"]),
+        (["Marks available", 2, 3], ["Ana"]),
+        (["Max", "cm", "kg"], ["Max", "Ana"]),
+        (["", "63 cm", "kg"], ["Row 2", "Ana"]),
+    ],
+)
+def test_a_row_of_units_or_of_marks_is_no_pupil(save, row, pupils):
+    export = save("e.csv", [["Name", "Q1", "Q2"], row, ["Ana", 63, 5]])
+    found = marks(export, "--key", save("key.csv", KEY))
+    assert [each["id"] for each in found[::2]] == [f"{name}, Q1" for name in pupils]
+
+
 def test_each_pupil_of_a_random_question_has_its_own_right_answer(save):
     header = ["Name", "Question 1", "Response 1", "Right answer 1"]
     rows = [["A", "Work out 7 x 9.", 63, 63], ["B", "Work out 6 x 9.", 54, 54]]
