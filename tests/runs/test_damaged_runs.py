@@ -78,11 +78,8 @@ def test_a_type_keeps_every_field_that_earlier_releases_stored(kind, pattern):
             assert holds(kind.read(text, file).as_json(), json.loads(text)), file
 
 
-@pytest.mark.parametrize(
-    "name", ["math500_blind", "math500_greedy", "math500_guided", "math_dev_rollouts"]
-)
-def test_a_published_store_is_read_whole(name):
-    path = ROOT / "results" / f"{name}.jsonl.gz"
+@pytest.mark.parametrize("path", sorted(ROOT.glob("results/math*.jsonl.gz")), ids=lambda p: p.name)
+def test_a_published_store_is_read_whole(path):
     stored = list(map(json.loads, gzip.decompress(path.read_bytes()).splitlines()))
     assert holds([row.as_json() for row in read_rollouts(path)], stored)
 
