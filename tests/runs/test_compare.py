@@ -149,12 +149,30 @@ def test_the_parts_of_a_comparison_join_into_the_whole(cli):
     assert "majority@" not in cli(f"compare {first} --arm greedy --arm mcts")
 
 
+def test_parts_with_different_arms_join_on_those_that_all_have(cli):
+    arms = "--arm greedy --arm mcts"
+    first, second = saved_part(cli, "a", "--n 4"), saved_part(cli, "b", f"--offset 4 --n 2 {arms}")
+    assert cli(f"compare {first} {second}") == cli(
+        f"compare {saved_part(cli, 'c', '--n 6')} {arms}"
+    )
+
+
+def test_parts_with_one_digest_for_all_arms_join_if_it_is_the_same(cli):
+    paths = [saved_part(cli, str(at), f"--offset {at} --n 1") for at in range(3)]
+    for path, request in zip(paths, "aab", strict=True):
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"request": request}))
+    assert "n = 2" in cli(f"compare {paths[0]} {paths[1]}")
+    with pytest.raises(InputError, match="differ in their options"):
+        cli(f"compare {paths[0]} {paths[2]}")
+
+
 @pytest.mark.parametrize(
     ("options", "more", "cause"),
     [
         ("--offset 1 --n 2", "", "in more than one of the files"),
-        ("--offset 2 --n 1 --seed 1", "", "differ in their arms or options"),
-        ("--offset 2 --n 1 --arm mcts", "", "differ in their arms or options"),
+        ("--offset 2 --n 1 --seed 1", "", "differ in their options"),
+        ("--offset 2 --n 1 --arm best-of-n", "", "no arm is in all"),
+        ("--offset 2 --n 1 --arm mcts", "--arm greedy", "was not run on every problem"),
         ("--offset 2 --n 1", "--arm best-of-n", "was not run"),
         ("--offset 2 --n 1", "--n 1", "--n does not apply"),
         ("--offset 2 --n 1", "b", "give one store"),

@@ -23,8 +23,8 @@ class Comparison(Stored, kw_only=True):
     model: str
     data: str
     simulated: bool
-    request: str
-    """A digest of the arms and their options, without those that select problems."""
+    request: dict[str, str] | str
+    """A digest of each arm's options, without those that select problems, or one for all arms."""
     ids: Annotated[list[str], Meta(min_length=1)]
     arms: Annotated[
         dict[str, list[Annotated[list[Moment], Meta(min_length=1)]]], Meta(min_length=1)
@@ -45,28 +45,36 @@ class Comparison(Stored, kw_only=True):
             model=first.summary.model,
             data=first.summary.data,
             simulated=first.summary.simulated,
-            request=digest(asked),
+            request=asked,
             ids=[record.id for record in first.records if record.id not in left_out],
             arms={str(arm): traces_of(run, left_out) for arm, run in runs.items()},
         )
 
     @classmethod
     def joined(cls, paths: Sequence[Path]) -> "Comparison":
+        """Has only the arms that every part has, since differences are paired by problem."""
         parts = [cls.read(path.read_bytes(), path) for path in paths]
         first, ids = parts[0], [each for part in parts for each in part.ids]
+        shared = [arm for arm in first.arms if all(arm in part.arms for part in parts)]
+        if not shared:
+            raise InputError("no arm is in all of the files")
         for path, part in zip(paths, parts, strict=True):
-            if (part.request, part.arms.keys()) != (first.request, first.arms.keys()):
-                raise InputError(f"{path} and {paths[0]} differ in their arms or options")
+            if any(part._request_of(arm) != first._request_of(arm) for arm in shared):
+                raise InputError(f"{path} and {paths[0]} differ in their options")
         [(commonest, count)] = Counter(each for part in parts for each in {*part.ids}).most_common(
             1
         )
         if count > 1:
             raise InputError(f"problem {commonest} is in more than one of the files")
-        arms = {arm: [trace for part in parts for trace in part.arms[arm]] for arm in first.arms}
+        arms = {arm: [trace for part in parts for trace in part.arms[arm]] for arm in shared}
         return replace(first, ids=ids, arms=arms)
 
+    def _request_of(self, arm: str) -> str | None:
+        return self.request if isinstance(self.request, str) else self.request.get(arm)
+
     def save(self, folder: Path) -> Path:
-        path = folder / f"comparison-{digest({self.request: self.ids})[:8]}-{len(self.ids)}.json"
+        name = digest({"request": self.request, "ids": self.ids})[:8]
+        path = folder / f"comparison-{name}-{len(self.ids)}.json"
         write_json(path, self.as_json(), indent=None)
         return path
 
@@ -75,5 +83,7 @@ class Comparison(Stored, kw_only=True):
         routes = ",".join(Arm.parse(next(iter(self.arms)), "").routes)
         arms = [Arm.parse(name, routes) for name in names or self.arms]
         if missing := [arm for arm in arms if str(arm) not in self.arms]:
-            raise InputError(f"--arm {missing[0]} was not run; there are {' '.join(self.arms)}")
+            raise InputError(
+                f"--arm {missing[0]} was not run on every problem; there are {' '.join(self.arms)}"
+            )
         return {arm: self.arms[str(arm)] for arm in arms}
