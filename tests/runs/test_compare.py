@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from matplotlib.axes import Axes
 from msgspec.structs import replace
 from paths import DATA
 
@@ -14,6 +15,7 @@ from mcts_cpu import InputError
 from mcts_cpu.cli.main import group
 from mcts_cpu.runs.comparison.arms import Arm, Moment, rivals_among
 from mcts_cpu.runs.comparison.figures import majority_at, pass_at, within
+from mcts_cpu.runs.comparison.plot import draw
 from mcts_cpu.runs.comparison.replay import Store
 from mcts_cpu.runs.rollouts import RolloutRow, read_rollouts
 
@@ -254,3 +256,13 @@ def test_an_export_says_which_rollout_a_branch_revises_and_why(cli):
 def test_thoughts_about_only_some_problems_leave_out_none_of_the_others():
     store = Store([row("prose", 0), *(row(r, 1, problem="hard") for r in ("prose", "thinking"))])
     assert (store.routes, store.left_out) == (["prose"], 0)
+
+
+def test_a_plotted_line_ends_where_its_searches_do(tmp_path, monkeypatch):
+    """A mean of 1.4 tokens, multiplied and divided again, falls just short of itself."""
+    ends = []
+    monkeypatch.setattr(Axes, "plot", lambda _axes, x, y, **_: ends.append((x[-1], y[-1])))
+    monkeypatch.setattr(Axes, "legend", lambda _axes, **_: None)
+    late = [Moment(1, False, True), Moment(3, True, False)]
+    draw({Arm("mcts", ("prose",)): [late, *[[Moment(1, True, False)]] * 4]}, "", tmp_path / "a.png")
+    assert ends == [(1.4, 1.0)]

@@ -8,12 +8,13 @@ from statistics import fmean
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from numpy import linspace
 
 from mcts_cpu.files import producing
 from mcts_cpu.runs.comparison.arms import Arm, Trace
 from mcts_cpu.runs.comparison.figures import cost, full_cost, within
 
-_POINTS = 24
+_POINTS = 25
 
 
 def draw(traces: Mapping[Arm, Sequence[Trace]], caption: str, path: Path) -> None:
@@ -23,7 +24,7 @@ def draw(traces: Mapping[Arm, Sequence[Trace]], caption: str, path: Path) -> Non
         figure.suptitle(textwrap.fill(caption, 90))
         axes = figure.subplots()
         for arm, its in traces.items():
-            ends = [within(its, full_cost(its) * step / _POINTS) for step in range(_POINTS + 1)]
+            ends = [within(its, budget) for budget in linspace(0, full_cost(its), _POINTS)]
             accuracies = [fmean(end.correct for end in each) for each in ends]
             axes.plot(list(map(cost, ends)), accuracies, marker="o", markevery=[-1], label=str(arm))
         axes.set(xlabel="Generated tokens a problem, on average", ylabel="Accuracy", xlim=0)
