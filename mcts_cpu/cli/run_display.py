@@ -15,7 +15,7 @@ from mcts_cpu.cli.terminal import printable, say, warn
 from mcts_cpu.cli.tree_display import one_line, tree_lines
 from mcts_cpu.notation.number_words import counted
 from mcts_cpu.problems import Problem
-from mcts_cpu.runs.estimate import Course, Estimate
+from mcts_cpu.runs.estimate import Course, Estimate, limits_of
 from mcts_cpu.runs.formats import Outcome, Record, Summary
 from mcts_cpu.runs.runner import Run
 from mcts_cpu.runs.searcher import Job
@@ -139,7 +139,7 @@ def print_first_problem(problem: Problem) -> None:
 
 def follow(run: Run, deadline: float = math.inf, **shown: bool) -> None:
     """Drive a run to its end or to the deadline, under a progress bar."""
-    course = Course(len(run.plan.problems), run.settings.search)
+    course = Course(len(run.plan.problems), limits_of(run.loaded.settings))
     for record in run.records:
         course.add(record)
     estimate = Estimate([course])

@@ -24,6 +24,11 @@ class BudgetSpent(Exception):
 class Source:
     """Where costly replies come from: the engine and other threads, unless a subclass has them."""
 
+    @property
+    def catch_up_tokens(self) -> int:
+        """What the engine has evaluated only because it had not seen the earlier replies."""
+        return 0
+
     def generate(self, request: "Generate") -> Generator[Any, Any, "Continuation"]:
         return (yield request)
 

@@ -7,7 +7,7 @@ search counts as one that has lasted at least so long, as in a survival estimate
 import math
 import time
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mcts_cpu.core.requests import Meter
 from mcts_cpu.runs.formats import Record
 from mcts_cpu.search.options import SearchOptions
+from mcts_cpu.settings import Settings
 
 Floats = NDArray[np.float64]
 
@@ -30,6 +31,16 @@ _BATCH_TOKENS = 5
 _HORIZON = 100_000
 
 
+def limits_of(settings: Settings) -> SearchOptions:
+    """A vote that thinks in a dispute ends after two attempts and that thought, near enough."""
+    search, policy, ctx = settings.search, settings.policy, settings.engine.ctx
+    waits = settings.thinks_in_disputes and "thinking" in policy.route_names[1:]
+    if not (waits and search.early_stop and ctx and (attempt := policy.max_rollout_tokens)):
+        return search
+    most = 2 * attempt + min(ctx, policy.thought_tokens + attempt)
+    return replace(search, max_tokens=int(min(most, search.max_tokens or most)))
+
+
 class Seen(NamedTuple):
     """A search, ended or open."""
 
@@ -39,6 +50,8 @@ class Seen(NamedTuple):
     """Those of the tokens that cost no time."""
     is_settled: bool = False
     """Whether it ended before it reached a limit."""
+    catch_up: int = 0
+    """Tokens evaluated to go on from a replayed step. They take time, but are no progress."""
 
     @property
     def written(self) -> int:
@@ -104,11 +117,14 @@ class Estimate:
         busy = len({(each.team, place) for each, place in self._meters}) * course.limits.width
         for (each, place), its in self._meters.items():
             before = each.open[place]
-            each.open[place] = now = Seen(
-                before.iterations, its.generated_tokens, its.replayed_tokens
+            each.open[place] = now = before._replace(
+                tokens=its.generated_tokens,
+                replayed=its.replayed_tokens,
+                catch_up=its.source.catch_up_tokens,
             )
             self._written += now.written - before.written
             self._effort += (now.written - before.written) * _slowness(min(self._rows, busy))
+            self._effort += max(0, now.catch_up - before.catch_up)
         self.seconds_spent = time.monotonic() - self._started
 
     def add(self, course: Course, record: Record) -> None:
@@ -172,7 +188,7 @@ def _life_table(course: Course, most: int) -> tuple[Floats, Floats]:
     The evidence is pooled over iterations 1, 2, 3 to 4, 5 to 8 and so on.
     """
     ended, going = list(course.ended.values()), list(course.open.values())
-    made, spent, _, is_settled = np.array(ended + going).T
+    made, spent, _, is_settled, _ = np.array(ended + going).T
     # An open search is halfway through an iteration, on average.
     begun = np.maximum(made + np.repeat([0, 0.5], [len(ended), len(going)]), 1e-9)
     ends, costs = np.zeros(most), np.zeros(most)

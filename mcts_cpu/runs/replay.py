@@ -35,15 +35,24 @@ class Replay(Source):
         self._decode = decode
         self._paths: _Trie = {}
         self._paid: set[str] = set()
+        self._engine_meter = Meter()
+        self._prompt_tokens = 0
+        """What the steps that were written would have had evaluated without any replay."""
+
+    @property
+    def catch_up_tokens(self) -> int:
+        return max(0, self._engine_meter.prompt_tokens - self._prompt_tokens)
 
     def generate(self, request: Generate) -> Task[Continuation]:
-        meter = request.meter
+        meter, counted = request.meter, request.meter.prompt_tokens
         place = self._follow(request.tokens, meter)
         if _HAS_LOGITS not in place:
             self._check(meter, Continuation((), "", 0.0, "length"))
         key = _key(request.tokens, request.max_tokens, request.sampling, request.heal)
         is_replayed = self._record.get(key) is not None
-        tokens, *rest = yield from self._once(key, _written(replace(request, meter=Meter())))
+        self._prompt_tokens += 0 if is_replayed else meter.prompt_tokens - counted
+        unlimited = replace(request, meter=self._engine_meter)
+        tokens, *rest = yield from self._once(key, _written(unlimited))
         reply = Continuation(tuple(tokens), *rest)
         # The end of the text is chosen as a token is, though it is not among them.
         for count in range(len(tokens) + (reply.reason == "end")):

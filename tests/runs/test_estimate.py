@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -13,9 +14,10 @@ from stored_runs import solved
 from mcts_cpu.cli.main import group
 from mcts_cpu.core.requests import Meter
 from mcts_cpu.policy.stub import StubPolicy
-from mcts_cpu.runs.estimate import Course, Estimate
+from mcts_cpu.runs.estimate import Course, Estimate, limits_of
 from mcts_cpu.runs.sweep import plots
 from mcts_cpu.search.options import SearchOptions
+from mcts_cpu.settings import Settings
 
 ROWS = 16
 TICK = 10
@@ -59,13 +61,13 @@ def never_right(random, iterations):
     return ([random.randint(50, 250) for _ in range(iterations)] for _ in range(100))
 
 
-def simulate(clock, searches, limits, batch_tokens):
-    """The whole time, and the estimate of the time left against the true one after a tenth."""
+def simulate(clock, searches, limits, batch_tokens, share=0.1):
+    """The estimate of the time left against the true one, after a share of the tokens."""
     course = Course(len(searches), limits)
     estimate = Estimate([course])
     estimate.begin(ROWS)
     most = limits.max_tokens or 10**9
-    tenth = sum(min(sum(costs), most) for costs in searches) / 10
+    due = share * sum(min(sum(costs), most) for costs in searches)
     waiting, flying, guess = list(enumerate(searches)), {}, None
     while waiting or flying:
         while waiting and len(flying) < ROWS:
@@ -78,7 +80,7 @@ def simulate(clock, searches, limits, batch_tokens):
             step = min(speed, costs[0])
             costs[0] -= step
             meter.generated_tokens += step
-            tenth -= step
+            due -= step
             if not costs[0]:
                 del costs[0]
                 estimate.watch(course, index, len(searches[index]) - len(costs), meter)
@@ -91,7 +93,7 @@ def simulate(clock, searches, limits, batch_tokens):
                 )
                 estimate.add(course, outcome.record)
                 del flying[index]
-        if guess is None and tenth <= 0:
+        if guess is None and due <= 0:
             guess, then = estimate.seconds_left(), clock[0]
     return guess / (clock[0] - then)
 
@@ -115,6 +117,47 @@ def test_after_a_tenth_it_is_within_a_factor_of_two(clock, source, limits, batch
         random.shuffle(searches)
         ratios.append(simulate(clock, searches, SearchOptions(**limits), batch_tokens))
     assert sum(0.5 < ratio < 2 for ratio in ratios) >= 8, ratios
+
+
+THINKS = {"routes": "prose,program,thinking", "ctx": 8192, "max_rollout_tokens": 1536}
+
+
+@pytest.mark.parametrize("share", [0.5, 0.8])
+def test_a_vote_that_thinks_is_not_expected_to_use_up_its_iterations(clock, share):
+    limits = limits_of(Settings.of(iterations=50, **THINKS))
+    for random in map(Random, range(5)):
+        searches = list(blind(random, limits.iterations))
+        random.shuffle(searches)
+        assert 0.5 < simulate(clock, searches, limits, 5, share) < 2
+
+
+@pytest.mark.parametrize(
+    ("options", "most"),
+    [
+        ({}, 2 * 1536 + 8192),
+        ({"thinking": 512}, 3 * 1536 + 512),
+        ({"max_tokens": 900}, 900),
+        ({"reward": "answer"}, None),
+        ({"early_stop": False}, None),
+        ({"routes": "thinking,prose"}, None),
+        ({"routes": "prose,program"}, None),
+    ],
+)
+def test_only_a_thought_that_ends_a_search_bounds_its_tokens(options, most):
+    assert limits_of(Settings.of(**THINKS | options)).max_tokens == most
+
+
+def test_catching_up_with_replayed_steps_is_not_taken_for_slow_writing(clock):
+    def seconds_left(catch_up):
+        course = Course(1, SearchOptions(iterations=4, early_stop=False))
+        estimate, source = Estimate([course]), SimpleNamespace(catch_up_tokens=catch_up)
+        meter = Meter(generated_tokens=5010, replayed_tokens=5000, source=source)
+        clock[0] += 60 + catch_up
+        estimate.watch(course, 0, 1, meter)
+        estimate.watch(course, 0, 1, meter)
+        return estimate.seconds_left()
+
+    assert seconds_left(catch_up=5000) == pytest.approx(seconds_left(catch_up=0))
 
 
 @pytest.fixture

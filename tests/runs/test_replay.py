@@ -67,6 +67,14 @@ def test_a_replay_needs_no_model_and_counts_the_time_that_the_writing_took(tmp_p
     assert source.saved_seconds.tolist() == [len(first.pool.batches)] * 2
 
 
+def test_going_on_from_replayed_steps_counts_what_the_engine_catches_up_on(tmp_path):
+    first, second = ScriptedEngine(rambling), ScriptedEngine(rambling)
+    searched(first, writer := replay(first, tmp_path / "steps"), max_tokens=150)
+    _, meter = searched(second, follower := replay(second, tmp_path / "steps"))
+    assert writer.catch_up_tokens == 0 < follower.catch_up_tokens
+    assert follower.catch_up_tokens <= meter.replayed_tokens + meter.prompt_tokens
+
+
 def test_a_damaged_or_half_written_line_is_written_again(tmp_path):
     path, engine = tmp_path / "steps", ScriptedEngine(rambling)
     whole, _ = searched(engine, replay(engine, path))

@@ -10,7 +10,7 @@ from typing import Protocol
 from mcts_cpu.errors import InputError
 from mcts_cpu.files import write_json
 from mcts_cpu.problems import Problem
-from mcts_cpu.runs.estimate import Course, Estimate
+from mcts_cpu.runs.estimate import Course, Estimate, limits_of
 from mcts_cpu.runs.formats import Header, Outcome, SweepState
 from mcts_cpu.runs.resuming import digest, fingerprint, require_same_plan
 from mcts_cpu.runs.run_folder import DEFAULT_RUNS, RunFolder
@@ -122,6 +122,7 @@ class Sweep:
                 folder = self._folders[cell]
                 runs.append(Run(cell.plan, searcher, folder, like=self._begun_like(cell)))
                 stack.callback(runs[-1].close)
+                self.courses[cell].limits = limits_of(runs[-1].loaded.settings)
                 watcher.on_run(runs[-1])
             self.estimate.begin(runs[-1].loaded.rows)
             self._write_state()
