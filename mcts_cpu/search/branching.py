@@ -57,7 +57,7 @@ class BranchingVote(Vote):
             return Move(untried[0], ends_at_fault=True)
         if any(route.open_visits for route in root.routes if route not in cheap):
             return None  # Quicker attempts would use up the iterations before the thought ends.
-        if root.options.early_stop and any(not b.leaf.state.is_fork for b in self._thoughts(root)):
+        if root.options.early_stop and not all(map(self._can_go_on, self._thoughts(root))):
             return None  # Quick attempts seldom solve what a whole thought did not.
         option = max([*self._branches, *self._attempts(root, cheap)], key=lambda each: each.worth)
         if option.move.branch:
@@ -80,8 +80,11 @@ class BranchingVote(Vote):
         return super().reason_to_stop(root) or ("thought" if is_over else None)
 
     def support(self, root: MCTSNode, best: MCTSNode) -> Support:
+        """A thought is sure only with a second attempt behind it: alone, it is often wrong."""
         support = super().support(root, best)
-        return replace(support, unsure=False) if self._is_thought_out(root) else support
+        is_seconded = self.tally.counts[self.tally.pooled(best.state)] > 1
+        is_sure = is_seconded and self._is_thought_out(root)
+        return replace(support, unsure=False) if is_sure else support
 
     def rank(self, ballots: list[Ballot]) -> tuple[float, ...]:
         """Guesses decide only among equals, and the likeliest of them first."""
@@ -92,6 +95,11 @@ class BranchingVote(Vote):
         """Those about a dispute."""
         cheap = self.first_routes(root)
         return [b for route in root.routes if route not in cheap for b in self._ballots_on(route)]
+
+    def _can_go_on(self, thought: Ballot) -> bool:
+        """A thought that ends with no answer keeps its last fork's ballot, but has no move left."""
+        revised = (each.move.branch.revises for each in self._branches if each.move.branch)
+        return thought.leaf.state.is_fork and any(leaf is thought.leaf for leaf in revised)
 
     def _is_thought_out(self, root: MCTSNode) -> bool:
         """Whether the leader is what a thought worked out, without being cut short."""

@@ -167,7 +167,7 @@ def test_a_thought_goes_on_to_its_end_while_its_answer_is_in_doubt(forks):
     solution = solve({"prose": SCATTERED, "thinking": [thought(4)]}, forks, iterations=6)
     assert routes_taken(solution) == ["prose"] * 2 + ["thinking"] * 4
     assert solution.solution == thought(4)
-    assert (solution.independent_rollouts, solution.unsure) == (3, False)
+    assert (solution.independent_rollouts, solution.unsure) == (3, True)
     tree = describe_tree(solution, None)
     assert len(tree.causes()) == sum(node.probability is not None for node in tree.nodes) == 3
 
@@ -176,9 +176,22 @@ def test_a_thought_goes_on_to_its_end_while_its_answer_is_in_doubt(forks):
 def test_a_thought_that_works_out_an_answer_ends_the_dispute(width):
     scripts = {"prose": SCATTERED, "thinking": [thought(2)]}
     solution = solve(scripts, lambda length: ["7"], width=width, iterations=12)
-    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", False, "thought")
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("42", True, "thought")
     assert routes_taken(solution)[-1] == "thinking" and solution.solution == thought(2)
     assert solve(scripts, width=width, iterations=12, early_stop=False).iterations == 12
+
+
+def test_a_thought_is_sure_of_an_answer_that_one_attempt_in_three_gave_too():
+    scripts = {"prose": SCATTERED, "program": [WORKING], "thinking": [thought(1)]}
+    solution = solve(scripts)
+    assert (solution.answer, solution.confidence, solution.unsure) == ("42", 0.5, False)
+
+
+def test_a_dispute_is_given_up_after_a_thought_that_ended_with_no_answer():
+    scripts = {"prose": SCATTERED, "thinking": [thought(2).partition("So ")[0] + "Hm."]}
+    solution = solve(scripts, lambda length: ["7" if length < 1310 else ""], iterations=12)
+    assert routes_taken(solution) == ["prose"] * 2 + ["thinking"] * 2
+    assert (solution.answer, solution.unsure, solution.stop_reason) == ("a", True, "exhausted")
 
 
 def test_a_dispute_is_given_up_after_a_thought_that_was_cut_short():
