@@ -188,9 +188,10 @@ def test_a_thought_is_sure_of_an_answer_that_one_attempt_in_three_gave_too():
 
 
 def test_a_dispute_is_given_up_after_a_thought_that_ended_with_no_answer():
-    scripts = {"prose": SCATTERED, "thinking": [thought(2).partition("So ")[0] + "Hm."]}
-    solution = solve(scripts, lambda length: ["7" if length < 1310 else ""], iterations=12)
+    scripts = {"prose": SCATTERED, "thinking": [thought(2).partition("So ")[0] + "Hm, hm, and hm."]}
+    solution = solve(scripts, lambda length: ["7" if length < 1330 else ""], iterations=12)
     assert routes_taken(solution) == ["prose"] * 2 + ["thinking"] * 2
+    assert [each.rollout.leaf.state.answer for each in solution.history[2:]] == ["7", None]
     assert (solution.answer, solution.unsure, solution.stop_reason) == ("a", True, "exhausted")
 
 
