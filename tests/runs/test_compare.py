@@ -159,6 +159,29 @@ def test_parts_with_different_arms_join_on_those_that_all_have(cli):
     )
 
 
+def test_an_arm_can_be_added_to_a_comparison_later(cli):
+    early = saved_part(cli, "a", "--n 4 --arm greedy --arm majority")
+    late = [saved_part(cli, f"b{at}", f"--offset {at} --n 2 --arm mcts") for at in (2, 0)]
+    whole = saved_part(cli, "c", "--n 4")
+    assert cli(f"compare {early} {late[0]} {late[1]}") == cli(f"compare {whole}")
+
+
+def test_named_arms_are_compared_on_the_problems_that_they_share(cli):
+    arms = "--arm greedy --arm mcts"
+    first = saved_part(cli, "a", "--n 4 --arm greedy")
+    second = saved_part(cli, "b", "--offset 1 --n 5 --arm mcts")
+    shared = cli(f"compare {first} {second} {arms}")
+    assert "n = 3" in shared
+    assert shared == cli(f"compare {saved_part(cli, 'c', f'--offset 1 --n 3 {arms}')}")
+
+
+def test_a_part_that_repeats_an_id_keeps_both_searches(cli):
+    path = saved_part(cli, "a", "--n 2")
+    before = cli(f"compare {path}")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"ids": ["same", "same"]}))
+    assert cli(f"compare {path}") == before
+
+
 def test_parts_with_one_digest_for_all_arms_join_if_it_is_the_same(cli):
     paths = [saved_part(cli, str(at), f"--offset {at} --n 1") for at in range(3)]
     for path, request in zip(paths, "aab", strict=True):
@@ -173,8 +196,9 @@ def test_parts_with_one_digest_for_all_arms_join_if_it_is_the_same(cli):
     [
         ("--offset 1 --n 2", "", "in more than one of the files"),
         ("--offset 2 --n 1 --seed 1", "", "differ in their options"),
-        ("--offset 2 --n 1 --arm best-of-n", "", "no arm is in all"),
-        ("--offset 2 --n 1 --arm mcts", "--arm greedy", "was not run on every problem"),
+        ("--offset 2 --n 1 --arm best-of-n", "", "no arm ran on every problem"),
+        ("--offset 2 --n 1 --arm best-of-n", "--arm greedy --arm best-of-n", "no problem was run"),
+        ("--n 2 --arm best-of-n --model stub-weak", "", "differ in their model or data"),
         ("--offset 2 --n 1", "--arm best-of-n", "was not run"),
         ("--offset 2 --n 1", "--n 1", "--n does not apply"),
         ("--offset 2 --n 1", "b", "give one store"),

@@ -131,8 +131,8 @@ def _replayed(path: Path, arms: Sequence[str], options: dict[str, Any]) -> _Find
 def _saved(paths: Sequence[Path], arms: Sequence[str]) -> _Findings:
     from mcts_cpu.runs.comparison.saved import Comparison
 
-    comparison = Comparison.joined(paths)
-    return _Findings("live", comparison, comparison.traces(arms))
+    comparison = Comparison.joined(paths, arms)
+    return _Findings("live", comparison, comparison.traces())
 
 
 def _live(

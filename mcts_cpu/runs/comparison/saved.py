@@ -51,25 +51,29 @@ class Comparison(Stored, kw_only=True):
         )
 
     @classmethod
-    def joined(cls, paths: Sequence[Path]) -> "Comparison":
-        """Has only the arms that every part has, since differences are paired by problem."""
-        parts = [cls.read(path.read_bytes(), path) for path in paths]
-        first, ids = parts[0], [each for part in parts for each in part.ids]
-        shared = [arm for arm in first.arms if all(arm in part.arms for part in parts)]
-        if not shared:
-            raise InputError("no arm is in all of the files")
-        for path, part in zip(paths, parts, strict=True):
-            if any(part._request_of(arm) != first._request_of(arm) for arm in shared):
-                raise InputError(f"{path} and {paths[0]} differ in their options")
-        [(commonest, count)] = Counter(each for part in parts for each in {*part.ids}).most_common(
-            1
-        )
-        if count > 1:
-            raise InputError(f"problem {commonest} is in more than one of the files")
-        arms = {arm: [trace for part in parts for trace in part.arms[arm]] for arm in shared}
-        return replace(first, ids=ids, arms=arms)
+    def joined(cls, paths: Sequence[Path], names: Sequence[str] = ()) -> "Comparison":
+        """The named arms on the problems that they share, or else the arms that have them all.
 
-    def _request_of(self, arm: str) -> str | None:
+        A part may add problems or arms. Differences are paired, so no arm may lack a problem.
+        """
+        parts = [(path, cls.read(path.read_bytes(), path)) for path in paths]
+        first = parts[0][1]
+        for path, part in parts:
+            if (part.model, part.data) != (first.model, first.data):
+                raise InputError(f"{path} and {paths[0]} differ in their model or data")
+        known = list(dict.fromkeys(arm for _, part in parts for arm in part.arms))
+        routes = ",".join(Arm.parse(known[0], "").routes)
+        chosen = [str(Arm.parse(name, routes)) for name in names] or _complete(known, parts)
+        if missing := [arm for arm in chosen if arm not in known]:
+            raise InputError(f"--arm {missing[0]} was not run; there are {' '.join(known)}")
+        searches = {arm: _searches(arm, parts) for arm in chosen}
+        ids = [each for each in searches[chosen[0]] if all(each in s for s in searches.values())]
+        if not ids:
+            raise InputError(f"no problem was run by all of {' '.join(chosen)}")
+        arms = {arm: [found[each] for each in ids] for arm, found in searches.items()}
+        return replace(first, ids=[problem for problem, _ in ids], arms=arms)
+
+    def request_of(self, arm: str) -> str | None:
         return self.request if isinstance(self.request, str) else self.request.get(arm)
 
     def save(self, folder: Path) -> Path:
@@ -78,12 +82,33 @@ class Comparison(Stored, kw_only=True):
         write_json(path, self.as_json(), indent=None)
         return path
 
-    def traces(self, names: Sequence[str] = ()) -> dict[Arm, list[Trace]]:
-        """Those of the arms that are named, in that order, or else of all."""
-        routes = ",".join(Arm.parse(next(iter(self.arms)), "").routes)
-        arms = [Arm.parse(name, routes) for name in names or self.arms]
-        if missing := [arm for arm in arms if str(arm) not in self.arms]:
-            raise InputError(
-                f"--arm {missing[0]} was not run on every problem; there are {' '.join(self.arms)}"
-            )
-        return {arm: self.arms[str(arm)] for arm in arms}
+    def traces(self) -> dict[Arm, list[Trace]]:
+        return {Arm.parse(arm, ""): traces for arm, traces in self.arms.items()}
+
+
+_Parts = Sequence[tuple[Path, Comparison]]
+
+
+def _complete(arms: Sequence[str], parts: _Parts) -> list[str]:
+    """The arms that ran on every problem."""
+    ran = {arm: {i for _, part in parts if arm in part.arms for i in part.ids} for arm in arms}
+    problems = set().union(*ran.values())
+    if complete := [arm for arm in arms if ran[arm] == problems]:
+        return complete
+    raise InputError(f"no arm ran on every problem; give --arm for some of {' '.join(arms)}")
+
+
+def _searches(arm: str, parts: _Parts) -> dict[tuple[str, int], Trace]:
+    """An arm's traces by problem. A data file may repeat an id, so each repeat is numbered."""
+    own = [(path, part) for path, part in parts if arm in part.arms]
+    searches: dict[tuple[str, int], Trace] = {}
+    for path, part in own:
+        if part.request_of(arm) != own[0][1].request_of(arm):
+            raise InputError(f"{path} and {own[0][0]} differ in their options")
+        seen: Counter[str] = Counter()
+        for problem, trace in zip(part.ids, part.arms[arm], strict=True):
+            seen[problem] += 1
+            if (problem, seen[problem]) in searches:
+                raise InputError(f"problem {problem} is in more than one of the files for {arm}")
+            searches[problem, seen[problem]] = trace
+    return searches
