@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from mcts_cpu.search.evidence import proven_error
 from mcts_cpu.search.moves import Branch, Move, Rollout
 from mcts_cpu.search.node import MCTSNode
-from mcts_cpu.search.solution import Support
 from mcts_cpu.search.tally import Ballot
 from mcts_cpu.search.vote import Vote
 
@@ -78,13 +76,6 @@ class BranchingVote(Vote):
     def reason_to_stop(self, root: MCTSNode) -> str | None:
         is_over = root.options.early_stop and self._is_thought_out(root)
         return super().reason_to_stop(root) or ("thought" if is_over else None)
-
-    def support(self, root: MCTSNode, best: MCTSNode) -> Support:
-        """A thought is sure only with a second attempt behind it: alone, it is often wrong."""
-        support = super().support(root, best)
-        is_seconded = self.tally.counts[self.tally.pooled(best.state)] > 1
-        is_sure = is_seconded and self._is_thought_out(root)
-        return replace(support, unsure=False) if is_sure else support
 
     def rank(self, ballots: list[Ballot]) -> tuple[float, ...]:
         """Guesses decide only among equals, and the likeliest of them first."""

@@ -181,10 +181,10 @@ def test_a_thought_that_works_out_an_answer_ends_the_dispute(width):
     assert solve(scripts, width=width, iterations=12, early_stop=False).iterations == 12
 
 
-def test_a_thought_is_sure_of_an_answer_that_one_attempt_in_three_gave_too():
+def test_a_thought_is_not_sure_of_an_answer_that_half_of_the_attempts_dispute():
     scripts = {"prose": SCATTERED, "program": [WORKING], "thinking": [thought(1)]}
     solution = solve(scripts)
-    assert (solution.answer, solution.confidence, solution.unsure) == ("42", 0.5, False)
+    assert (solution.answer, solution.confidence, solution.unsure) == ("42", 0.5, True)
 
 
 def test_a_dispute_is_given_up_after_a_thought_that_ended_with_no_answer():
