@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from msgspec.structs import replace
 from paths import DATA
 
@@ -290,3 +291,19 @@ def test_a_plotted_line_ends_where_its_searches_do(tmp_path, monkeypatch):
     late = [Moment(1, False, True), Moment(3, True, False)]
     draw({Arm("mcts", ("prose",)): [late, *[[Moment(1, True, False)]] * 4]}, "", tmp_path / "a.png")
     assert ends == [(1.4, 1.0)]
+
+
+def test_a_plots_ticks_say_where_they_are(tmp_path, monkeypatch):
+    """A tick at 77.5 % must not read 78 %."""
+    figures = []
+    save = Figure.savefig
+    monkeypatch.setattr(Figure, "savefig", lambda f, *a, **k: (figures.append(f), save(f, *a, **k)))
+    traces = {
+        Arm(strategy, ("prose",)): [[Moment(1, index < right, False)] for index in range(100)]
+        for strategy, right in (("majority", 74), ("mcts", 91))
+    }
+    draw(traces, "", tmp_path / "a.png")
+    labels = figures[0].axes[0].get_yticklabels()
+    shown = [float(label.get_text().rstrip("%")) for label in labels]
+    assert 77.5 in shown
+    assert shown == pytest.approx([100 * label.get_position()[1] for label in labels])

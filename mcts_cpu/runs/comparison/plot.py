@@ -28,7 +28,7 @@ def draw(traces: Mapping[Arm, Sequence[Trace]], caption: str, path: Path) -> Non
             accuracies = [fmean(end.correct for end in each) for each in ends]
             axes.plot(list(map(cost, ends)), accuracies, marker="o", markevery=[-1], label=str(arm))
         axes.set(xlabel="Generated tokens a problem, on average", ylabel="Accuracy", xlim=0)
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.25)
         axes.legend(frameon=False)
         figure.savefig(partial, format="png", dpi=110)
